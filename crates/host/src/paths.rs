@@ -73,6 +73,10 @@ impl Paths {
         self.data.join("daemon.sock")
     }
 
+    pub fn database(&self) -> PathBuf {
+        self.data.join("palfrey.db")
+    }
+
     pub fn daemon_log(&self) -> PathBuf {
         self.data.join("daemon.log")
     }

@@ -42,6 +42,15 @@ pub trait Opening {
     fn warily(&mut self) -> &mut OpenOptions;
 }
 
+/// Why [`files::open_beneath`] did not open a file.
+pub enum Obstacle {
+    Link,
+    Folder,
+    /// A pipe, a device or a socket, which even opening could disturb.
+    Special,
+    Failed(io::Error),
+}
+
 pub trait Starting {
     /// Leaves it no variables but those that no program starts without.
     fn bare(&mut self) -> &mut Self;

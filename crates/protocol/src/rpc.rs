@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use palfrey_proof::signed::trust::PublicKey;
+use palfrey_proof::summary::Summary;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -289,6 +291,12 @@ methods! {
     } -> Page<FilePatch>;
     /// The end of what a check printed.
     "work.output", Script, ReadOutput { pub project: PathBuf, pub digest: String } -> Output;
+    /// What its signed proof shows, to one who holds this host's keys and the commit's files.
+    "work.proof", Script, GetProof { pub project: PathBuf, pub id: WorkId } -> Summary;
+    /// One chunk of its proof. `sha256` is the whole's, and differs if the item has changed since the chunk before.
+    "work.proof_file", Script, ReadProof { pub project: PathBuf, pub id: WorkId, pub signed: bool, pub offset: Option<u64> } -> ProofChunk;
+    /// The public keys that sign this host's proofs and approvals.
+    "work.keys", Script, ListKeys {} -> Page<PublicKey>;
     /// A script's item is only proposed.
     "work.add", Script, AddWork { pub project: PathBuf, pub spec: WorkSpec } -> WorkView;
     /// Starts the item's next step, a builder or a reviewer, or returns the run that is at it already.
@@ -420,6 +428,13 @@ pub struct Chunk {
     pub size: u64,
     /// The `offset` of the next chunk, or null on the last.
     pub next: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct ProofChunk {
+    #[serde(flatten)]
+    pub chunk: Chunk,
+    pub sha256: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

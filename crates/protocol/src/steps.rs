@@ -30,6 +30,8 @@ pub struct Turned {
     pub gave_up: bool,
     pub unfinished: Unfinished,
     pub opinion: Option<Opinion>,
+    /// The two files of the run's event log, each with its length by then.
+    pub log: [(PathBuf, u64); 2],
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Work items and what is recorded about them. The journal stores these types, so their spelling is a stored format.
 
+use palfrey_proof::signed::provenance::{JournalHead, Transcript};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -11,6 +12,9 @@ use crate::{ClientId, RunId, SandboxKind, Time, WorkId};
 pub struct Contract {
     pub title: String,
     pub goal: String,
+    /// Both were taken from a run's messages, which no proof may hold.
+    #[serde(default)]
+    pub from_prompt: bool,
     pub risk: Risk,
     /// Higher goes first.
     pub priority: i32,
@@ -115,6 +119,8 @@ pub struct WorkItem {
     pub landing: Option<Landing>,
     /// The owner's reason, which may be empty.
     pub rejection: Option<String>,
+    /// Its last record, apart from a landing, which leaves its proof the same.
+    pub journal_head: JournalHead,
 }
 
 /// Where the work started. It outlasts a release, so that starting again hides no commit.
@@ -157,6 +163,8 @@ pub struct Party {
     pub sandbox: Option<SandboxKind>,
     /// The agent's own id for its conversation, where it gives one.
     pub session: Option<String>,
+    /// Its run's transcript, up to the attempt or the review.
+    pub transcript: Option<Transcript>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

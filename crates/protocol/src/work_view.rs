@@ -115,7 +115,9 @@ pub struct Pushed {
     pub branch: String,
     /// The pull request, or else the page that opens one.
     pub url: Option<String>,
-    /// Why no pull request was opened.
+    /// The ref that holds its proof there, unless the remote refused that.
+    pub proof: Option<String>,
+    /// Why no proof was pushed, or no pull request opened.
     pub note: Option<String>,
 }
 

@@ -1,9 +1,10 @@
 //! The owner's yes: what it binds, and how it is signed.
 
+use palfrey_proof::keys::{self, Key};
+use palfrey_proof::signed::provenance::{self, Giver};
 use palfrey_protocol::{Approval, ClientId, Risk, WorkId, WorkItem, WorkState};
 
 use crate::OWNER;
-use crate::keys::{self, Key};
 use crate::outcome::writes_outside;
 
 /// The digest of all that the owner is shown. The base and the commit fix the diff, and each check has the digest of
@@ -31,15 +32,19 @@ pub fn is_batchable(item: &WorkItem) -> bool {
 pub fn sign(key: &Key, item: &WorkId, commit: String, presented: String, client: Option<ClientId>) -> Approval {
     let (approver, signature) = (OWNER.into(), String::new());
     let unsigned = Approval { approver, commit, presented, client, paired: false, key: key.public(), signature };
-    Approval { signature: key.sign(message(item, &unsigned).as_bytes()), ..unsigned }
+    Approval { signature: key.sign(portable(&unsigned).message(&item.0).as_bytes()), ..unsigned }
 }
 
 pub fn is_signed(item: &WorkId, approval: &Approval) -> bool {
-    keys::verifies(&approval.key, message(item, approval).as_bytes(), &approval.signature)
+    portable(approval).is_signed(&item.0)
 }
 
-fn message(item: &WorkId, Approval { approver, commit, presented, client, paired, .. }: &Approval) -> String {
-    let kind = if *paired { "paired" } else { "client" };
-    let given_by = client.as_ref().map_or("local".to_owned(), |client| format!("{kind} {client}"));
-    format!("palfrey approval\n{item}\n{commit}\n{presented}\n{approver}\n{given_by}")
+/// As a proof holds it.
+pub fn portable(approval: &Approval) -> provenance::Approval {
+    let Approval { approver, commit, presented, client, paired, key, signature } = approval.clone();
+    let giver = match client.map(|client| client.0) {
+        Some(client) if paired => Giver::Paired { client },
+        client => Giver::Local { client },
+    };
+    provenance::Approval { approver, commit, presented, giver, key, signature }
 }

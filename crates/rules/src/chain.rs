@@ -1,8 +1,9 @@
 //! The journal's lines: each is signed and names the digest of the one before. The anchor is a second copy of them.
 
+use palfrey_proof::keys::{self, Key};
+use palfrey_proof::signed::provenance::JournalHead;
 use serde::{Deserialize, Serialize};
 
-use crate::keys::{self, Key};
 use crate::record::{Event, FORMAT, Record};
 
 const DOMAIN: &str = "palfrey journal\n";
@@ -49,6 +50,15 @@ pub struct Audit {
     /// The start of a record that was never acknowledged follows them. That is a crash, and no fault.
     pub torn: bool,
     pub fault: Option<Fault>,
+}
+
+impl Audit {
+    /// Each sound record, with the journal's head as that record left it.
+    pub fn with_heads(&self) -> impl Iterator<Item = (&Record, JournalHead)> {
+        let digests = self.records.iter().skip(1).map(|next| &next.prev).chain([&self.head]);
+        let head = |record: &Record, digest: &String| JournalHead { seq: record.seq, sha256: digest.clone() };
+        self.records.iter().zip(digests).map(move |(record, digest)| (record, head(record, digest)))
+    }
 }
 
 /// Checks a journal against its anchor, which a copy of a repository doesn't have yet. Unless `thorough`, the signatures

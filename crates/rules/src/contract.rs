@@ -48,6 +48,7 @@ pub fn make(spec: WorkSpec, locate: impl Fn(&str) -> Result<String>) -> Result<C
     Ok(Contract {
         title,
         goal,
+        from_prompt: false,
         risk: spec.risk.unwrap_or(Risk::R2),
         priority: spec.priority,
         boundary,

@@ -183,7 +183,7 @@ pub fn admit_reviewer(item: &WorkItem, reviewer: &Party) -> Result<()> {
 
 pub fn added(id: WorkId, contract: Contract, adopted: bool, actor: &str, at: Time) -> WorkItem {
     let (base, lease, builders, sessions, run, round, contested, signers, blocker) = Default::default();
-    let (attempt, earlier, review, completion, landing, rejection) = Default::default();
+    let (attempt, earlier, review, completion, landing, rejection, journal_head) = Default::default();
     let state = if adopted { WorkState::Ready } else { WorkState::Proposed };
     let (added_by, created_at, updated_at) = (actor.to_owned(), at, at);
     WorkItem {
@@ -209,6 +209,7 @@ pub fn added(id: WorkId, contract: Contract, adopted: bool, actor: &str, at: Tim
         completion,
         landing,
         rejection,
+        journal_head,
     }
 }
 

@@ -25,6 +25,17 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     font-src 'self'; connect-src http: https: ws: wss:; manifest-src 'self'; worker-src 'self'; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'none'";
 
+const VERIFIER: &str = "verify.html";
+/// The page holds its own policy, so that it is as safe from a file. This keeps a stranger's proof from the app's origin.
+const VERIFIER_POLICY: &str = "sandbox allow-scripts; frame-ancestors 'none'";
+
+/// The browser verifier, which is one file.
+pub fn verifier() -> Result<Vec<u8>, Error> {
+    Built::get(VERIFIER)
+        .map(|file| file.data.into_owned())
+        .ok_or_else(|| Error::doing("find the verifier")("this build lacks it"))
+}
+
 /// Each file's path and content, for serving the app from elsewhere.
 pub fn files() -> impl Iterator<Item = (String, Vec<u8>)> {
     Built::iter().filter_map(|path| Some((path.to_string(), Built::get(&path)?.data.into_owned())))
@@ -56,7 +67,7 @@ pub async fn file(method: Method, uri: Uri, headers: HeaderMap) -> Response {
         (header::CONTENT_TYPE, file.metadata.mimetype().to_owned()),
         (header::CACHE_CONTROL, caching.to_owned()),
         (header::VARY, header::ACCEPT_ENCODING.to_string()),
-        (header::CONTENT_SECURITY_POLICY, POLICY.to_owned()),
+        (header::CONTENT_SECURITY_POLICY, if path == VERIFIER { VERIFIER_POLICY } else { POLICY }.to_owned()),
     ];
     let mut response = (about, packed.map_or(Body::from(file.data), Body::from)).into_response();
     if is_packed {

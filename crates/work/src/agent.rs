@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::checks::{self, Confinement, Progress};
 use crate::judge::{self, Judged};
-use crate::{Journal, items, words};
+use crate::{Journal, items, proof, words};
 
 pub const LEASE_MINUTES: u32 = 120;
 
@@ -173,7 +173,7 @@ pub fn advance(
             .take(LISTED_ENTRIES)
             .map(|path| format!("{path} was changed, but git ignores it, so the diff lacks it.")),
     );
-    journal.write(|batch| {
+    let recorded = journal.write(|batch| {
         let mut now = batch.item(&item.id)?;
         if now.contract != item.contract {
             return Err(Error { code: Code::Stale, ..lifecycle::not_now(&now, "it was changed while its checks ran") });
@@ -205,7 +205,8 @@ pub fn advance(
             apart,
         };
         batch.push(&item.id, &actor, outcome::of_attempt(&now, attempt, false))
-    })
+    })?;
+    proof::store_if_settled(journal, recorded)
 }
 
 /// Forgetting to commit is a slip, and not worth a record.

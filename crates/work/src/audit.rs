@@ -113,7 +113,7 @@ pub fn validate(site: &Site, repo: Repo) -> Result<Report> {
         _ => {}
     }
     let mut items = BTreeMap::new();
-    report.sound.iter().for_each(|record| fold(&mut items, record));
+    report.sound.iter().for_each(|record| fold(&mut items, record, Default::default()));
     for item in items.values() {
         let approval = item.completion.as_ref().and_then(|completion| completion.approval.as_ref());
         if approval.is_some_and(|approval| !approval::is_signed(&item.id, approval)) {

@@ -17,7 +17,7 @@ use palfrey_rules::{OWNER, approval, contract, lifecycle, path};
 use crate::git::{Delta, Objects};
 use crate::ignores::Ignores;
 use crate::repo::spelled;
-use crate::{Journal, judge, steps};
+use crate::{Journal, judge, proof, steps};
 
 /// Only the owner's item is ready at once. With an `id` that exists, this returns that item.
 pub fn add(journal: &Journal, spec: WorkSpec, actor: &str, id: Option<WorkId>) -> Result<WorkItem> {
@@ -316,9 +316,10 @@ pub fn approval(journal: &Journal, item: &WorkItem, presented: String, giver: Gi
 /// Records approvals, which completes their items.
 pub fn approve(journal: &Journal, approvals: &[(WorkId, Approval)]) -> Result<()> {
     let record = |approval: &Approval| Event::Approved { approval: approval.clone() };
-    journal.write(|batch| {
-        approvals.iter().try_for_each(|(id, approval)| batch.push(id, OWNER, record(approval)).map(drop))
-    })
+    let completed = journal.write(|batch| {
+        approvals.iter().map(|(id, approval)| batch.push(id, OWNER, record(approval))).collect::<Result<Vec<_>>>()
+    })?;
+    completed.into_iter().try_for_each(|item| proof::store_if_settled(journal, item).map(drop))
 }
 
 /// How many items are in each state.

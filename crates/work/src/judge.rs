@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use palfrey_os::Facts;
 use palfrey_os::files::name_from;
+use palfrey_proof::keys::digest;
 use palfrey_protocol::limits::CHANGED_FILES;
 use palfrey_protocol::{Base, Breach, BreachKind, Error, InTree, PathChange, Result, WorkItem};
 use palfrey_rules::boundary::{Boundary, breach, distinct};
-use palfrey_rules::keys::digest;
 use palfrey_rules::short;
 use serde::{Deserialize, Serialize};
 

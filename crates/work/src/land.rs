@@ -7,7 +7,7 @@ use palfrey_rules::{OWNER, approval, lifecycle, short};
 
 use crate::checks::{self, Confinement, Progress};
 use crate::git::Objects;
-use crate::{Journal, items, steps, words};
+use crate::{Journal, items, proof, steps, words};
 
 /// The base and the commit of an item whose completion this host can vouch for.
 pub(crate) fn completed<'a>(journal: &Journal, item: &'a WorkItem) -> Result<(&'a str, &'a str)> {
@@ -45,7 +45,7 @@ pub fn land(
     if let Some(Landing { branch, commit, .. }) = &item.landing
         && repo.tip(branch)?.map_or(Ok(true), |tip| objects.is_ancestor(commit, &tip))?
     {
-        return Ok(item);
+        return proof::store_if_settled(journal, item);
     }
     let (base, commit) = completed(journal, &item)?;
     // Where the user's own agent committed to the branch that it started on, landing means bringing that here.
@@ -137,5 +137,6 @@ pub fn land(
         }
         Ok(landed)
     })?;
-    landed.run.iter().try_for_each(|run| steps::clear_checkout(&journal.site, run)).and(Ok(landed))
+    landed.run.iter().try_for_each(|run| steps::clear_checkout(&journal.site, run))?;
+    proof::store_if_settled(journal, landed)
 }

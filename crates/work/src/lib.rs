@@ -15,6 +15,7 @@ mod journal;
 mod judge;
 pub mod land;
 pub mod palari;
+pub mod proof;
 pub mod push;
 mod repo;
 mod site;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use palfrey_disk::read_text;
+use palfrey_proof::keys::digest;
 use palfrey_protocol::{Error, Imported, Result, Risk, WorkId, WorkSpec};
 use palfrey_rules::OWNER;
-use palfrey_rules::keys::digest;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -3,7 +3,7 @@
 use palfrey_protocol::{Code, Error, Pushed, Result, WorkId, WorkItem};
 
 use crate::git::{complaint, program};
-use crate::{Journal, land, words};
+use crate::{Journal, land, proof, words};
 
 pub fn push(journal: &Journal, id: &WorkId) -> Result<Pushed> {
     let (repo, item) = (&journal.repo, journal.item(id)?);
@@ -33,8 +33,17 @@ pub fn push(journal: &Journal, id: &WorkId) -> Result<Pushed> {
     }
     let branch = format!("palfrey/{}", item.id);
     let lease = format!("--force-with-lease=refs/heads/{branch}");
-    let options = ["push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", &lease, "--"];
-    repo.git(&options).args([&remote, &format!("{commit}:refs/heads/{branch}")]).run()?;
+    let send = |options: &[&str], refs: &str| {
+        let push = repo.git(&["push", "--quiet", "--no-follow-tags", "--no-recurse-submodules"]);
+        push.args(options).args(["--", &remote, refs]).run()
+    };
+    // It goes first, so that it is there for the check that the branch sets off.
+    let stored = proof::store(journal, &item, commit)?;
+    let (proof, unproved) = match send(&[], &format!("{stored}:{stored}")) {
+        Ok(()) => (Some(stored), None),
+        Err(refusal) => (None, Some(format!("Its proof was not pushed: {}", refusal.message))),
+    };
+    send(&[&lease], &format!("{commit}:refs/heads/{branch}"))?;
 
     let (url, note) = match pull_request(journal, &item, &branch, onto.as_deref()) {
         Ok(url) => (Some(url), None),
@@ -42,7 +51,8 @@ pub fn push(journal: &Journal, id: &WorkId) -> Result<Pushed> {
             (page_for(&repo.setting(&[&format!("remote.{remote}.url")])?.unwrap_or_default(), &branch), Some(note))
         }
     };
-    Ok(Pushed { remote, branch, url, note })
+    let note = unproved.into_iter().chain(note).reduce(|first, second| format!("{first}\n{second}"));
+    Ok(Pushed { remote, branch, url, proof, note })
 }
 
 /// The pull request's address, or why there is none.

@@ -6,8 +6,8 @@ use std::time::UNIX_EPOCH;
 
 use palfrey_os::Facts;
 use palfrey_os::Real;
+use palfrey_proof::keys::digest;
 use palfrey_protocol::{Error, Result};
-use palfrey_rules::keys::digest;
 use palfrey_rules::path;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use palfrey_disk::{create_once, make_dir, random, read_text};
+use palfrey_proof::keys::Key;
 use palfrey_protocol::{Error, Result, RunId};
-use palfrey_rules::keys::Key;
 use serde::{Deserialize, Serialize};
 
 use crate::Repo;

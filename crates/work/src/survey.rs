@@ -8,10 +8,10 @@ use std::path::Path;
 
 use palfrey_os::Facts;
 use palfrey_os::files::name_from;
+use palfrey_proof::keys::digest;
 use palfrey_protocol::limits::CHANGED_FILE_BYTES;
 use palfrey_protocol::{Code, Error, Result};
 use palfrey_rules::boundary::Boundary;
-use palfrey_rules::keys::digest;
 use palfrey_rules::policy::protects_within;
 
 use crate::git::fields;

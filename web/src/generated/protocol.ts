@@ -391,6 +391,11 @@ export type DeleteRun = { run_id: RunId, };
 export type DeleteTask = { id: TaskId, };
 
 /**
+ * The order of the fields is the order of a report's lists.
+ */
+export type Diagnostic = { path: string, code: string, message: string, next_action: string, };
+
+/**
  * From the item's base to the commit of one of its attempts.
  */
 export type DiffWork = { project: string, id: WorkId, commit: string, cursor?: string, };
@@ -463,6 +468,8 @@ hunks: string,
  */
 clipped: boolean, continued: boolean, };
 
+export type FileStanding = "changed" | "missing" | "refused" | "still-there" | "not-hashed" | "not-checked" | "deleted" | "matches";
+
 export type Finding = { severity: Severity,
 /**
  * What is wrong, and where.
@@ -476,6 +483,11 @@ summary: string, };
 export type FollowUp = { run_id: RunId, message: string, attachments?: Array<string>, question_id?: number, environment?: { [key in string]: string }, };
 
 export type GetHostInfo = Record<symbol, never>;
+
+/**
+ * What its signed proof shows, to one who holds this host's keys and the commit's files.
+ */
+export type GetProof = { project: string, id: WorkId, };
 
 export type GetRun = { run_id: RunId, };
 
@@ -593,6 +605,16 @@ client: ClientId, expires_at: Time, };
 export type InviteClient = { direct?: boolean, };
 
 /**
+ * A record of a journal. Its digest stands for all the records up to it.
+ */
+export type JournalHead = { seq: number, sha256: string, };
+
+/**
+ * A key is trusted for one part alone, so that the local key can't pass for a phone's.
+ */
+export type KeyRole = "host" | "local" | "paired";
+
+/**
  * Puts a completed item on its branch. If that has moved, the reply waits for the merge's checks.
  */
 export type LandWork = { project: string, id: WorkId, };
@@ -652,6 +674,11 @@ export type ListFiles = { run_id: RunId, cursor?: string, };
  * Completes a partly typed path with the folders that match it.
  */
 export type ListFolders = { prefix: string, };
+
+/**
+ * The public keys that sign this host's proofs and approvals.
+ */
+export type ListKeys = Record<symbol, never>;
 
 /**
  * What became of each slot and event, newest first.
@@ -761,7 +788,11 @@ run: RunId | null, sandbox: SandboxKind | null,
 /**
  * The agent's own id for its conversation, where it gives one.
  */
-session: string | null, };
+session: string | null,
+/**
+ * Its run's transcript, up to the attempt or the review.
+ */
+transcript: Transcript | null, };
 
 export type PathChange = { path: string,
 /**
@@ -806,6 +837,58 @@ export type Project = { path: string, name: string,
  */
 is_git: boolean, };
 
+export type ProofChunk = { sha256: string,
+/**
+ * Base64.
+ */
+data: string,
+/**
+ * Of the whole, in bytes.
+ */
+size: number,
+/**
+ * The `offset` of the next chunk, or null on the last.
+ */
+next: number | null, };
+
+export type ProofFact = { name: string, value: string, };
+
+export type ProofFile = { name: string, status: FileStanding, };
+
+export type ProofProperty = {
+/**
+ * The format's name for it, and what it says.
+ */
+name: string, label: string, status: PropertyStatus, };
+
+export type ProofStanding = "accepted" | "valid" | "invalid";
+
+export type ProofSummary = { standing: ProofStanding, headline: string,
+/**
+ * What that does and doesn't tell the reader.
+ */
+meaning: string,
+/**
+ * Who did what. If it is invalid, these are only its claims.
+ */
+facts: Array<ProofFact>, properties: Array<ProofProperty>, signatures: Array<Signature>,
+/**
+ * The first hundred, with those that are wrong first.
+ */
+files: Array<ProofFile>, file_count: number,
+/**
+ * The first hundred of each.
+ */
+errors: Array<Diagnostic>, warnings: Array<Diagnostic>, };
+
+export type PropertyStatus = "verified" | "failed" | "not-yet" | "not-checked" | "not-needed";
+
+export type PublicKey = { role: KeyRole,
+/**
+ * Ed25519, in Base64.
+ */
+key: string, label: string, };
+
 export type PushState = {
 /**
  * Null once the push service has said that it expired.
@@ -827,7 +910,11 @@ export type Pushed = { remote: string, branch: string,
  */
 url: string | null,
 /**
- * Why no pull request was opened.
+ * The ref that holds its proof there, unless the remote refused that.
+ */
+proof: string | null,
+/**
+ * Why no proof was pushed, or no pull request opened.
  */
 note: string | null, };
 
@@ -867,6 +954,11 @@ export type ReadFile = { run_id: RunId, path: string, offset?: number, };
  * The end of what a check printed.
  */
 export type ReadOutput = { project: string, digest: string, };
+
+/**
+ * One chunk of its proof. `sha256` is the whole's, and differs if the item has changed since the chunk before.
+ */
+export type ReadProof = { project: string, id: WorkId, signed: boolean, offset?: number, };
 
 /**
  * The body of `POST /session`, which trades a one-time link's code for a browser's `Credential`.
@@ -1226,6 +1318,18 @@ push_contact: string | null, };
 
 export type Severity = "low" | "medium" | "high";
 
+export type Signature = { role: KeyRole,
+/**
+ * Null if no key fits the signature.
+ */
+key: string | null, status: SignatureStatus,
+/**
+ * What the verifier's own file calls the key.
+ */
+label: string | null, };
+
+export type SignatureStatus = "verified" | "untrusted" | "invalid";
+
 export type Source = "schedule" | "command" | "folder" | "webhook";
 
 /**
@@ -1383,6 +1487,15 @@ export type TestPush = Record<symbol, never>;
  * An instant, written as RFC 3339.
  */
 export type Time = string;
+
+/**
+ * A run's event log, as far as it went when the run's work was recorded.
+ */
+export type Transcript = { events_bytes: number, bodies_bytes: number,
+/**
+ * Of that much of `events.jsonl`, and then that much of `bodies`.
+ */
+sha256: string, };
 
 /**
  * What started a run that nobody asked for.
@@ -1581,7 +1694,15 @@ review: Review | null, completion: Completion | null, landing: Landing | null,
 /**
  * The owner's reason, which may be empty.
  */
-rejection: string | null, title: string, goal: string, risk: Risk,
+rejection: string | null,
+/**
+ * Its last record, apart from a landing, which leaves its proof the same.
+ */
+journal_head: JournalHead, title: string, goal: string,
+/**
+ * Both were taken from a run's messages, which no proof may hold.
+ */
+from_prompt: boolean, risk: Risk,
 /**
  * Higher goes first.
  */
@@ -1671,6 +1792,9 @@ export interface Methods {
   "work.get": { params: GetWork; result: WorkView };
   "work.diff": { params: DiffWork; result: Page<FilePatch> };
   "work.output": { params: ReadOutput; result: Output };
+  "work.proof": { params: GetProof; result: ProofSummary };
+  "work.proof_file": { params: ReadProof; result: ProofChunk };
+  "work.keys": { params: ListKeys; result: Page<PublicKey> };
   "work.add": { params: AddWork; result: WorkView };
   "work.run": { params: RunWorkItem; result: RunView };
   "work.adopt": { params: AdoptWork; result: WorkView };

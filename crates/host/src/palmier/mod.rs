@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use palfrey_os::Real;
+use palfrey_proof::keys::digest;
 use palfrey_protocol::{Error, Imported, Result, rpc};
-use palfrey_rules::keys::digest;
 use serde_json::Value;
 
 use crate::handler::Context;

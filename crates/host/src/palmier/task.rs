@@ -4,9 +4,9 @@ use std::path::Path;
 
 use jiff::tz::TimeZone;
 use palfrey_disk::remove_tree;
+use palfrey_proof::keys::digest;
 use palfrey_protocol::limits::NAME_CHARS;
 use palfrey_protocol::{Error, Result, Schedule, Standing, Task, TaskId, TaskSpec, Time, Triggers, rpc};
-use palfrey_rules::keys::digest;
 use serde::Deserialize;
 
 use super::{Import, files, id_of, ledger};

@@ -5,9 +5,9 @@ pub mod pairing;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use palfrey_proof::keys::digest;
 use palfrey_protocol::relay::{Enrolment, News, Roster, Ticket, Token, Uplink};
 use palfrey_protocol::{Code, Error, HostId, HostInfo, RemoteInfo, RemoteKind, Result, Time, address, rpc};
-use palfrey_rules::keys::digest;
 use palfrey_seal::{Key, public_key};
 use palfrey_store::Store;
 use serde::{Deserialize, Serialize};

@@ -1,13 +1,14 @@
 //! Work items, for clients. Their truth is each repository's journal, which commands write to without the daemon.
 
 pub mod confinement;
+pub mod proofs;
 pub mod runs;
 
 use std::path::Path;
 
+use palfrey_proof::keys::digest;
 use palfrey_protocol::rpc::{self, Done, Output, Page, WorkPage};
 use palfrey_protocol::{Client, ClientKind, Code, Error, FilePatch, Pushed, Result, WorkId, WorkItem, WorkView};
-use palfrey_rules::keys::digest;
 use palfrey_store::Store;
 use palfrey_work::items::Giver;
 use palfrey_work::{Journal, Repo, everywhere, items, land, push};

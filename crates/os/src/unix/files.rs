@@ -8,8 +8,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, statat};
+
 pub use super::remove::remove_tree;
-use crate::{Facts, Opening};
+use crate::{Facts, Obstacle, Opening};
 
 /// A flag for opening what may be a pipe.
 pub const NEVER_WAIT: i32 = libc::O_NONBLOCK;
@@ -21,6 +23,30 @@ pub(crate) fn real(path: &Path) -> io::Result<PathBuf> {
 /// A name as git prints it.
 pub fn name_from(bytes: &[u8]) -> Cow<'_, OsStr> {
     OsStr::from_bytes(bytes).into()
+}
+
+/// Opens a regular file by a path that has no `..`, following no link below `root`.
+pub fn open_beneath(root: &Path, path: &str) -> Result<File, Obstacle> {
+    let failed = |cause: rustix::io::Errno| Obstacle::Failed(cause.into());
+    let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let mut open = rustix::fs::open(root, flags | OFlags::DIRECTORY, Mode::empty()).map_err(failed)?;
+    let mut parts = path.split('/').peekable();
+    while let Some(part) = parts.next() {
+        let kind = FileType::from_raw_mode(statat(&open, part, AtFlags::SYMLINK_NOFOLLOW).map_err(failed)?.st_mode);
+        let flags = match kind {
+            FileType::Symlink => return Err(Obstacle::Link),
+            _ if parts.peek().is_some() => flags | OFlags::DIRECTORY,
+            FileType::RegularFile => flags,
+            FileType::Directory => return Err(Obstacle::Folder),
+            _ => return Err(Obstacle::Special),
+        };
+        open = openat(&open, part, flags, Mode::empty()).map_err(failed)?;
+    }
+    Ok(open.into())
+}
+
+pub fn is_link_loop(cause: &io::Error) -> bool {
+    cause.raw_os_error() == Some(libc::ELOOP)
 }
 
 /// Makes a folder and its missing parents, for this user alone.

@@ -11,7 +11,7 @@ use std::ptr::null_mut;
 
 use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_OPEN_REPARSE_POINT, GetDiskFreeSpaceExW};
 
-use crate::{Facts, Opening};
+use crate::{Facts, Obstacle, Opening};
 
 pub(crate) fn real(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
@@ -19,6 +19,26 @@ pub(crate) fn real(path: &Path) -> io::Result<PathBuf> {
 
 pub fn name_from(bytes: &[u8]) -> Cow<'_, OsStr> {
     OsString::from(String::from_utf8_lossy(bytes).into_owned()).into()
+}
+
+/// Each part is looked at before it is opened, so a link that is put there in between is not noticed.
+pub fn open_beneath(root: &Path, path: &str) -> Result<File, Obstacle> {
+    // That would name a drive, or another stream of a file.
+    if path.contains(':') {
+        return Err(Obstacle::Failed(io::ErrorKind::InvalidFilename.into()));
+    }
+    let mut full = root.to_owned();
+    for part in path.split('/') {
+        full.push(part);
+        if full.symlink_metadata().map_err(Obstacle::Failed)?.is_symlink() {
+            return Err(Obstacle::Link);
+        }
+    }
+    if full.is_dir() { Err(Obstacle::Folder) } else { File::open(full).map_err(Obstacle::Failed) }
+}
+
+pub fn is_link_loop(cause: &io::Error) -> bool {
+    cause.raw_os_error() == Some(windows_sys::Win32::Foundation::ERROR_CANT_RESOLVE_FILENAME as i32)
 }
 
 pub fn make_private_dir(path: &Path) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! The command line. `docs/cli.md` is generated from it.
 
 pub mod host;
+pub mod proof;
 pub mod remote;
 pub mod task;
 pub mod work;
@@ -49,6 +50,7 @@ const GROUPS: &[(&str, &[&str])] = &[
             "hook",
         ],
     ),
+    ("Proofs", &["proof"]),
 ];
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 refused or failed, 2 wrong usage or unreadable input, \
@@ -233,6 +235,9 @@ pub enum Command {
     },
     #[command(flatten)]
     Work(work::Command),
+    /// Export and check the proofs of work items
+    #[command(subcommand)]
+    Proof(proof::Command),
     #[command(hide = true)]
     DemoAgent,
 }

@@ -3,8 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
+use palfrey_disk::{read_text, write_atomic};
+use palfrey_proof::report::Report;
+use palfrey_proof::signed::trust::Trust;
+use palfrey_proof::summary::Summary;
 use palfrey_protocol::rpc;
-use palfrey_protocol::{Error, Result, WorkId, WorkSpec, WorkState, WorkView, Yes};
+use palfrey_protocol::{Error, Result, WorkId, WorkSpec, WorkView, Yes};
+use palfrey_work::proof::{self, disk};
+use palfrey_work::{Journal, Repo};
+use serde_json::json;
 
 use super::host::{halt, open};
 use super::uninstall::abort_all;
@@ -24,7 +31,8 @@ pub fn demo(out: Out, no_pause: bool, serve: bool) -> Result<Exit> {
     palfrey_work::init::sample_repository(&project, &FILES)?;
     let mut client = Client::connect(&site)?;
     let shown = add(&mut client, &project).and_then(|id| {
-        let mut story = Story { out, client: &mut client, project, id, pause: out.is_interactive() && !no_pause };
+        let mut story =
+            Story { out, site: &site, client: &mut client, project, id, pause: out.is_interactive() && !no_pause };
         if serve { story.in_app() } else { story.in_terminal() }
     });
     abort_all(&mut client).and(halt(&site)).and(shown)
@@ -39,6 +47,7 @@ fn add(client: &mut Client, project: &Path) -> Result<WorkId> {
 
 struct Story<'a> {
     out: Out,
+    site: &'a Site,
     client: &'a mut Client,
     project: PathBuf,
     id: WorkId,
@@ -115,12 +124,36 @@ impl Story<'_> {
         self.command(&format!("work land {id}"))?;
         let landed = self.client.call(rpc::LandWork { project, id })?;
         self.narrate(&render::work::standing(&landed))?;
+        let [before, after] = self.prove(&landed)?;
         self.narrate(
             "\nThat was the demo, and its folder is removed. For a real agent: palfrey ask --in DIR \"...\"\n",
         )?;
         if self.out.json {
-            print_json(&landed)?;
+            let mut all = json!(landed);
+            all["proof"] = json!({ "as_landed": before, "with_one_byte_changed": after });
+            print_json(&all)?;
         }
-        Ok(if landed.item.state == WorkState::Completed { Exit::Done } else { Exit::Failed })
+        Ok(if before.acceptance_verified && !after.verified { Exit::Done } else { Exit::Failed })
+    }
+
+    /// Verifies the proof as a stranger would, and then again with one byte changed.
+    fn prove(&self, landed: &WorkView) -> Result<[Report; 2]> {
+        const PROOF: &str = "proof.intoto.jsonl";
+        let (site, file, notes) = (self.site.paths.site(), self.project.join(PROOF), self.project.join(NOTES));
+        let journal = Journal::open(&site, Repo::at(&self.project)?)?;
+        write_atomic(&file, proof::export(&journal, &landed.item, true)?.file)?;
+        let trust = Trust { items: proof::own_keys(&site)? };
+        self.command(&format!("proof keys > keys; palfrey proof export {} --signed --output {PROOF}", self.id))?;
+        let verify = |show: fn(&Summary) -> String| {
+            self.command(&format!("proof verify {PROOF} --trust keys"))?;
+            let verdict = disk::verify(&file, None, true, Some(&trust));
+            self.narrate(&show(&verdict.summary)).and(Ok(verdict.report))
+        };
+        let before = verify(render::proof::summary)?;
+
+        let text = read_text(&notes)?.unwrap_or_default();
+        write_atomic(&notes, text.replacen("Thursday.", "Thursday?", 1))?;
+        self.narrate(&format!("\nAnyone with the proof and the file can check that, offline. Now one byte of {NOTES} changes:\n\"Thursday.\" becomes \"Thursday?\"\n"))?;
+        Ok([before, verify(render::proof::verdict)?])
     }
 }

@@ -12,6 +12,7 @@ pub mod input;
 mod managed;
 mod pair;
 mod projects;
+mod proof;
 mod relay;
 mod remote;
 mod runs;
@@ -65,6 +66,7 @@ pub fn dispatch(out: Out, command: Option<Command>) -> Result<Exit> {
         Command::Tool { name, arguments, .. } => tool::tool(out, name, arguments),
         Command::Clients { command } => clients::dispatch(out, command),
         Command::Work(command) => work::dispatch(out, command),
+        Command::Proof(command) => proof::dispatch(out, command),
         Command::DemoAgent => demo_agent::main(),
     }
 }

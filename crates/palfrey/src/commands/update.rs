@@ -8,9 +8,9 @@ use std::process::Command;
 use palfrey_disk::read_text;
 use palfrey_host::Paths;
 use palfrey_os::{Opening, files};
+use palfrey_proof::keys::digest;
 use palfrey_protocol::rpc::Page;
 use palfrey_protocol::{Code, Error, Result, Update, address};
-use palfrey_rules::keys::digest;
 use palfrey_transport::download;
 use serde_json::json;
 

@@ -2,6 +2,7 @@
 
 pub mod diff;
 mod markers;
+pub mod proof;
 pub mod run;
 pub mod task;
 pub mod text;

@@ -212,6 +212,9 @@ pub fn standing(view: &WorkView) -> String {
             .iter()
             .map(|landing| format!("It is on {}, at {}.\n", line(&landing.branch), short(&landing.commit))),
     );
+    if item.state == WorkState::Completed && view.next.is_none() {
+        text += &format!("{DIM}Its proof: palfrey proof export {} --signed --output FILE{DIM:#}\n", item.id);
+    }
     if let Some(next) = &view.next.as_deref().map(crate::on::advice) {
         let first = match (breached.is_empty(), is_in_tree(item)) {
             (true, _) => "Next",

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use palfrey_disk::{if_present, read_text, write_atomic};
 use palfrey_host::{Paths, for_service, this_environment};
+use palfrey_proof::keys::digest;
 use palfrey_protocol::{Environment, Error, Result};
-use palfrey_rules::keys::digest;
 use palfrey_sandbox::trusted_path;
 pub use scheduler::keep_daemon;
 

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
+use palfrey_proof::keys::digest;
 use palfrey_protocol::{
     Access, AgentOptions, Error, Limits, Result, Schedule, Task, TaskId, TaskSpec, Template, Time, Triggers,
 };
-use palfrey_rules::keys::digest;
 use serde::de::DeserializeOwned;
 
 use super::{Front, KEYS, foreign_keys};

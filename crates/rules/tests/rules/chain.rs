@@ -1,6 +1,6 @@
+use palfrey_proof::keys::{Key, digest};
 use palfrey_protocol::Time;
 use palfrey_rules::chain::{FaultKind, audit, seal};
-use palfrey_rules::keys::{Key, digest};
 use palfrey_rules::record::{Event, FORMAT, Record};
 use proptest::prelude::*;
 use proptest::sample::Index;

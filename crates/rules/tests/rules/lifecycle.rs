@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
+use palfrey_proof::keys::Key;
 use palfrey_protocol::*;
 use palfrey_rules::boundary::breach;
-use palfrey_rules::keys::Key;
 use palfrey_rules::outcome::{self, blocker};
 use palfrey_rules::record::{Event, Record};
 use palfrey_rules::{OWNER, approval, contract, lifecycle};

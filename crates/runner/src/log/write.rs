@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use palfrey_os::files::{lockable, sync_dir};
 use palfrey_protocol::limits::{INLINE_BYTES, PAGE_BYTES};
@@ -65,6 +65,11 @@ impl Writer {
     /// The size of the transcript in bytes.
     pub fn size(&self) -> u64 {
         self.events_len + self.bodies_len + self.unwritten.len() as u64
+    }
+
+    /// The files in this folder, each with how much of it has been written.
+    pub fn written(&self, dir: &Path) -> [(PathBuf, u64); 2] {
+        [(dir.join(EVENTS), self.events_len), (dir.join(BODIES), self.bodies_len)]
     }
 
     /// Keeps the event for the next [`Self::flush`].

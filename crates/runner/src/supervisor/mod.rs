@@ -387,6 +387,8 @@ impl Supervisor {
         let (outcome, result) = (ending.outcome, ending.result);
         if self.has_steps() && self.lifecycle.is_last_word(&outcome) {
             self.prepared = None;
+            // The step takes the transcript's digest.
+            self.flush()?;
             self.start_step(Then::End { outcome, result }).unwrap_or_else(|error| self.fail_turn(error));
         } else {
             self.inputs.push_back(Input::TurnEnded { outcome, result });

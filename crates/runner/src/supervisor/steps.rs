@@ -44,6 +44,7 @@ impl Supervisor {
                 messages: messages(&self.dir)?,
                 result: clip(result.as_deref().unwrap_or_default(), RECORDED_TEXT_BYTES).to_owned(),
                 gave_up: *outcome != Outcome::Succeeded,
+                log: self.log.written(&self.dir),
                 ..std::mem::take(&mut self.turned)
             }),
         };

@@ -4,6 +4,7 @@
 //! or a private checkout uses a git folder of Palfrey's own, with no config or hooks, on the repository's objects. The
 //! owner's git folder is used for refs and for the owner's working tree, with hooks off.
 
+mod blobs;
 mod objects;
 mod owner;
 mod patch;
@@ -15,7 +16,8 @@ use std::process::{Child, Command, Output, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs, thread};
 
-pub use objects::{Blobs, Delta, Objects, parse_raw};
+pub use blobs::Blobs;
+pub use objects::{Delta, Objects, parse_raw};
 pub use owner::Head;
 use palfrey_disk::{create_once, make_dir};
 use palfrey_os::Starting;

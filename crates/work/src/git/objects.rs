@@ -1,8 +1,7 @@
 //! Commits, trees and blobs.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout};
 
 use palfrey_os::files::name_from;
 use palfrey_protocol::limits::LISTED_ENTRIES;
@@ -10,17 +9,19 @@ use palfrey_protocol::{Error, FileKind, PathChange, Result};
 use palfrey_rules::boundary::Boundary;
 use palfrey_rules::policy::{self, Policy};
 use palfrey_rules::short;
+use tempfile::TempDir;
 
 use super::{Git, OWN_CONFIG, fields, joined, make_folder, uses_sha256};
 use crate::repo::spelled;
 use crate::{Repo, Site};
 
-/// More than this in a policy or an ignore file is refused.
-const SETTINGS_BYTES: u64 = 1 << 20;
+const BARE: &str = "[core]\nbare = true\n";
 
 pub struct Objects<'a> {
     pub repo: &'a Repo,
     folder: PathBuf,
+    /// Set if new objects are to go here, and not into the repository.
+    scratch: Option<TempDir>,
 }
 
 /// One line of git's raw diff.
@@ -43,11 +44,22 @@ impl Delta {
 impl<'a> Objects<'a> {
     pub fn of(site: &Site, repo: &'a Repo) -> Result<Self> {
         let folder = site.data.join("git").join(if uses_sha256(repo) { "sha256" } else { "sha1" });
-        Ok(Self { repo, folder: make_folder(repo, &folder, &format!("{OWN_CONFIG}[core]\nbare = true\n"))? })
+        Ok(Self { repo, folder: make_folder(repo, &folder, &format!("{OWN_CONFIG}{BARE}"))?, scratch: None })
+    }
+
+    /// For one who only looks: it needs no folder of Palfrey's, and writes nothing to the repository.
+    pub fn borrowed(repo: &'a Repo) -> Result<Self> {
+        let scratch = tempfile::tempdir().map_err(Error::doing("make a temp folder"))?;
+        let (folder, info) = (make_folder(repo, scratch.path(), BARE)?, scratch.path().join("objects/info"));
+        palfrey_disk::make_dir(&info)?;
+        std::fs::write(info.join("alternates"), repo.objects().as_os_str().as_encoded_bytes())
+            .map_err(Error::doing("write to a temp folder"))?;
+        Ok(Self { repo, folder, scratch: Some(scratch) })
     }
 
     pub fn git(&self, args: &[&str]) -> Git {
-        Git::own(self.repo, &self.folder, None, args)
+        let git = Git::own(self.repo, &self.folder, None, args);
+        if self.scratch.is_some() { git.env("GIT_OBJECT_DIRECTORY", self.folder.join("objects")) } else { git }
     }
 
     pub fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool> {
@@ -97,6 +109,12 @@ impl<'a> Objects<'a> {
     /// A rename is a deletion and a creation.
     pub fn deltas(&self, from: &str, to: &str) -> Result<Vec<Delta>> {
         self.raw_diff(&["--no-renames", from, to], vec![])
+    }
+
+    /// The old path of each file that was moved.
+    pub fn renames(&self, from: &str, to: &str) -> Result<BTreeMap<String, String>> {
+        let moves = self.raw_diff(&["-M", "--diff-filter=R", from, to], vec![])?.into_iter();
+        Ok(moves.filter_map(|delta| Some((spelled(&delta.path), spelled(&delta.renamed_from?)))).collect())
     }
 
     /// What each commit changes against each of its parents.
@@ -163,13 +181,6 @@ impl<'a> Objects<'a> {
         Ok(self.merge(&stand_in, commit)?.0)
     }
 
-    pub fn blobs(&self) -> Result<Blobs> {
-        let mut child = self.git(&["cat-file", "--batch"]).spawn()?;
-        let output =
-            BufReader::new(child.stdout.take().ok_or_else(|| Error::doing("read from git")("it has no output"))?);
-        Ok(Blobs { child, output })
-    }
-
     /// The policy that judges work which starts from this commit.
     pub fn policy(&self, commit: &str) -> Result<Policy> {
         let bytes = self.blobs()?.read(commit, policy::FILE)?.unwrap_or_default();
@@ -204,51 +215,5 @@ fn kind(mode: &str) -> Option<FileKind> {
         "120000" => Some(FileKind::Symlink),
         "160000" => Some(FileKind::Submodule),
         _ => Some(FileKind::File),
-    }
-}
-
-/// Reads small files from commits, through one process.
-pub struct Blobs {
-    child: Child,
-    output: BufReader<ChildStdout>,
-}
-
-impl Blobs {
-    pub fn read(&mut self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
-        let unreadable = || Error::doing(format!("read {path} from commit {}", short(commit)));
-        if path.contains(['\n', '\r']) {
-            return Ok(None);
-        }
-        let mut head = String::new();
-        // The commit is asked for too, because git gives the same answer for a missing file and a missing commit.
-        for name in [commit.to_owned(), format!("{commit}:{path}")] {
-            self.child.stdin.iter_mut().try_for_each(|stdin| writeln!(stdin, "{name}")).map_err(unreadable())?;
-            head.clear();
-            self.output.read_line(&mut head).map_err(unreadable())?;
-            let Some(size) = head.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok()) else {
-                return if name != commit && head.ends_with("missing\n") {
-                    Ok(None)
-                } else {
-                    Err(unreadable()(std::io::Error::other("git doesn't have it")))
-                };
-            };
-            if size > SETTINGS_BYTES {
-                return Err(Error::invalid(format!("{path} in commit {} is larger than 1 MiB.", short(commit))));
-            }
-            let mut bytes = vec![0; size as usize + 1];
-            self.output.read_exact(&mut bytes).map_err(unreadable())?;
-            bytes.pop();
-            if name != commit {
-                return Ok(head.contains(" blob ").then_some(bytes));
-            }
-        }
-        Ok(None)
-    }
-}
-
-impl Drop for Blobs {
-    fn drop(&mut self) {
-        // It only reads, so there is nothing for it to finish.
-        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }

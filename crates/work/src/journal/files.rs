@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use palfrey_disk::{if_present, make_dir, read_text, write_atomic};
 use palfrey_os::files::lockable;
 use palfrey_os::{Facts, Opening};
+use palfrey_proof::keys::digest;
 use palfrey_protocol::{Code, Error, Result, Time};
 use palfrey_rules::chain::journal_id;
-use palfrey_rules::keys::digest;
 
 use crate::{Repo, Site};
 

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Repo, Site};
 
 /// A new shape gets a new name, and is built afresh from the journals.
-const FILE: &str = "work-index-1.db";
+const FILE: &str = "work-index-2.db";
 
 /// Where a journal ends.
 #[derive(Clone, Default, Serialize, Deserialize)]

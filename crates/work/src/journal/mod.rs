@@ -10,10 +10,11 @@ use std::collections::BTreeMap;
 pub(crate) use files::Files;
 use index::{Index, Tail};
 use palfrey_disk::new_id;
+use palfrey_proof::keys::{Key, digest};
+use palfrey_proof::signed::provenance::JournalHead;
 use palfrey_protocol::rpc::Page;
 use palfrey_protocol::{Code, Error, Result, Time, WorkFilter, WorkId, WorkItem, WorkSummary};
 use palfrey_rules::chain::{self, Audit};
-use palfrey_rules::keys::{Key, digest};
 use palfrey_rules::record::{Event, FORMAT, Record};
 use palfrey_rules::{BUILDER, OWNER, REVIEWER, lifecycle};
 
@@ -66,10 +67,10 @@ impl Journal {
     fn take_in(&self, journal: &[u8], audit: &Audit, stamp: &str) -> Result<Tail> {
         let own_key = self.site.journal_key()?.public();
         let (mut items, mut trusted) = (BTreeMap::new(), Vec::new());
-        for record in &audit.records {
+        for (record, head) in audit.with_heads() {
             match &record.event {
                 Event::Accepted { keys, .. } if record.key == own_key => trusted.extend(keys.clone()),
-                _ => fold(&mut items, record),
+                _ => fold(&mut items, record, head),
             }
         }
         let (seq, bytes) = (audit.records.len() as u64, audit.sound_bytes as u64);
@@ -185,12 +186,12 @@ impl Batch<'_> {
         let line = chain::seal(&record, &self.key).map_err(Error::doing("encode a record"))?;
         (self.tail.seq, self.tail.head, self.tail.bytes) = (seq, digest(&line), self.tail.bytes + line.len() as u64);
         self.lines += &line;
-        fold(&mut self.items, &record);
+        fold(&mut self.items, &record, JournalHead { seq, sha256: self.tail.head.clone() });
         Ok(())
     }
 }
 
-pub(crate) fn fold(items: &mut BTreeMap<WorkId, WorkItem>, record: &Record) {
+pub(crate) fn fold(items: &mut BTreeMap<WorkId, WorkItem>, record: &Record, head: JournalHead) {
     let Some(id) = &record.item else { return };
     match (&record.event, items.get_mut(id)) {
         (_, Some(item)) => lifecycle::apply(item, record),
@@ -199,6 +200,9 @@ pub(crate) fn fold(items: &mut BTreeMap<WorkId, WorkItem>, record: &Record) {
             items.insert(id.clone(), WorkItem { signers: vec![record.key.clone()], ..item });
         }
         (_, None) => {}
+    }
+    if let Some(item) = items.get_mut(id).filter(|_| !matches!(record.event, Event::Landed { .. })) {
+        item.journal_head = head;
     }
 }
 

@@ -3,12 +3,14 @@
 mod builder;
 mod reviewer;
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use palfrey_disk::{make_dir, read_text, write_atomic};
-use palfrey_protocol::steps::{Call, Report};
+use palfrey_proof::keys::digest_all;
+use palfrey_proof::signed::provenance::Transcript;
+use palfrey_protocol::steps::{Call, Report, Turned};
 use palfrey_protocol::{
     Code, Contract, Error, Intent, Party, Result, Rule, RunId, Template, WorkId, WorkItem, WorkRole, WorkSpec,
     WorkState,
@@ -156,10 +158,19 @@ impl Step<'_> {
         load(&self.job.site, &self.job.run)?.ok_or_else(lost)
     }
 
-    fn party(&self, actor: &str, agent_version: Option<String>) -> Party {
+    fn party(&self, actor: &str) -> Party {
         let Job { agent, run, confinement, .. } = self.job;
         let (agent, run, sandbox) = (Some(agent.clone()), Some(run.clone()), Some(confinement.kind));
-        Party { actor: actor.to_owned(), agent, agent_version, run, sandbox, session: None }
+        Party { actor: actor.to_owned(), agent, run, sandbox, ..Party::default() }
+    }
+
+    fn party_after(&self, actor: &str, turned: &Turned) -> Result<Party> {
+        let [events, bodies] =
+            turned.log.each_ref().map(|(path, bytes)| File::open(path).map(|file| file.take(*bytes)));
+        let sha256 =
+            events.and_then(|events| digest_all(events.chain(bodies?))).map_err(Error::doing("read the transcript"))?;
+        let transcript = Some(Transcript { events_bytes: turned.log[0].1, bodies_bytes: turned.log[1].1, sha256 });
+        Ok(Party { agent_version: turned.agent_version.clone(), transcript, ..self.party(actor) })
     }
 
     fn say(&self, item: Option<&WorkItem>, text: impl Into<String>, handover: Option<(WorkRole, String)>) {

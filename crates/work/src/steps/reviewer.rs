@@ -41,7 +41,7 @@ impl Step<'_> {
         remove_checkout(&self.job.site, &self.job.run)?;
         let has_spoken =
             before.review.as_ref().is_some_and(|review| review.reviewer.run.as_ref() == Some(&self.job.run));
-        match turned.opinion {
+        match turned.opinion.clone() {
             _ if !lifecycle::is_reviewable(&before)
                 || before.attempt.as_ref().is_none_or(|attempt| attempt.commit != commit) =>
             {
@@ -57,7 +57,7 @@ impl Step<'_> {
                 let item = items::review(
                     self.journal,
                     &before.id,
-                    self.party(REVIEWER, turned.agent_version),
+                    self.party_after(REVIEWER, &turned)?,
                     opinion,
                     Some(&commit),
                 )?;

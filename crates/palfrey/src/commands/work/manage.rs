@@ -24,7 +24,8 @@ pub fn dispatch(out: Out, command: Work, actor: Option<&str>) -> Result<Exit> {
             let (journal, item) = as_owner(&id, "push")?;
             return out.show(&push::push(&journal, &item.id)?, |pushed| {
                 let rest = pushed.note.iter().chain(&pushed.url).map(|text| block(text) + "\n");
-                format!("Pushed to {} as {}.\n{}", line(&pushed.remote), pushed.branch, String::from_iter(rest))
+                let proof = if pushed.proof.is_some() { ", with its proof" } else { "" };
+                format!("Pushed to {} as {}{proof}.\n{}", line(&pushed.remote), pushed.branch, String::from_iter(rest))
             });
         }
         Work::Adopt { id } => as_owner(&id, "adopt a proposal")

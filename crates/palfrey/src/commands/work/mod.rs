@@ -40,7 +40,7 @@ fn folder() -> Result<PathBuf> {
     std::env::current_dir().map_err(|cause| Error::invalid(format!("Can't use the working folder: {cause}.")))
 }
 
-fn repo() -> Result<Repo> {
+pub fn repo() -> Result<Repo> {
     Repo::at(&folder()?)
 }
 
@@ -49,7 +49,7 @@ pub fn here() -> Result<Journal> {
 }
 
 /// The item in this repository, or else in any that this host knows.
-fn find(id: &str) -> Result<(Journal, WorkItem)> {
+pub fn find(id: &str) -> Result<(Journal, WorkItem)> {
     let (site, id) = (site()?.paths.site(), WorkId(id.to_owned()));
     if let Some(repo) = Repo::find(&folder()?)? {
         let journal = Journal::open(&site, repo)?;

@@ -1,6 +1,6 @@
 //! A paired client signs its own approvals, and high risks take one.
 
-use palfrey_rules::keys::Key;
+use palfrey_proof::keys::Key;
 use serde_json::{Value, json};
 
 use super::phone::Phone;

@@ -1,7 +1,7 @@
 //! A paired client with an approval key, spoken to frame by frame.
 
+use palfrey_proof::keys::Key;
 use palfrey_protocol::Result;
-use palfrey_rules::keys::Key;
 use palfrey_seal::Code;
 use palfrey_transport::dial::{self, Line, Pairing};
 use serde_json::{Value, json};

@@ -98,7 +98,8 @@ impl Step<'_> {
         let title =
             notes.asked.last().filter(|_| !is_first).map_or(self.job.title.clone(), |last| contract::title_of(last));
         let goal = Some(std::mem::take(&mut notes.asked).join("\n\n")).filter(|goal| !goal.is_empty());
-        let contract = Box::new(Contract { goal: goal.unwrap_or_else(|| title.clone()), title, ..draft });
+        let contract =
+            Box::new(Contract { goal: goal.unwrap_or_else(|| title.clone()), title, from_prompt: true, ..draft });
         let id = WorkId(new_id()?);
         (notes.item, notes.draft) = (Some(id.clone()), None);
         let item = self.journal.write(|batch| {
@@ -148,7 +149,7 @@ impl Step<'_> {
         };
         let clipped = |text: &String| text[..text.floor_char_boundary(RECORDED_TEXT_BYTES)].to_owned();
         let attempt = Attempt {
-            builder: self.party(BUILDER, turned.agent_version),
+            builder: self.party_after(BUILDER, &turned)?,
             started_at: item.lease.as_ref().map_or_else(Time::now, |lease| lease.taken_at),
             ended_at: Time::now(),
             base: base.commit.clone(),

@@ -43,7 +43,7 @@ pub fn clear_checkout(site: &Site, run: &RunId) -> Result<()> {
 
 impl Step<'_> {
     fn started(&self, base: &Base, taken_at: Time) -> Event {
-        let lease = Box::new(Lease { holder: self.party(BUILDER, None), taken_at, expires_at: None });
+        let lease = Box::new(Lease { holder: self.party(BUILDER), taken_at, expires_at: None });
         Event::Started { lease, base: base.clone(), round: self.job.round }
     }
 }

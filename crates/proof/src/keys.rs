@@ -1,13 +1,31 @@
 //! Digests and Ed25519 signatures, as the text that records hold.
 
+use std::io::{self, Read};
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use sha2::{Digest, Sha256};
 
+const PIECE_BYTES: usize = 128 << 10;
+
 /// SHA-256, in lower-case hex.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     hex(&Sha256::digest(bytes))
+}
+
+pub fn is_digest(text: &str) -> bool {
+    text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+/// [`digest`], of all that a reader has, in constant memory.
+pub fn digest_all(mut reader: impl Read) -> io::Result<String> {
+    let (mut hasher, mut piece) = (Sha256::new(), Vec::with_capacity(PIECE_BYTES));
+    while reader.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut piece)? > 0 {
+        hasher.update(&piece);
+        piece.clear();
+    }
+    Ok(hex(&hasher.finalize()))
 }
 
 pub fn hex(bytes: &[u8]) -> String {
@@ -30,10 +48,19 @@ impl Key {
     }
 }
 
+fn read_public(text: &str) -> Option<VerifyingKey> {
+    VerifyingKey::try_from(&*STANDARD.decode(text).ok()?).ok()
+}
+
+pub fn is_public(text: &str) -> bool {
+    read_public(text).is_some()
+}
+
 pub fn verifies(public: &str, message: &[u8], signature: &str) -> bool {
     let check = || {
-        let key = VerifyingKey::try_from(&*STANDARD.decode(public).ok()?).ok()?;
-        key.verify_strict(message, &Signature::from_slice(&STANDARD.decode(signature).ok()?).ok()?).ok()
+        read_public(public)?
+            .verify_strict(message, &Signature::from_slice(&STANDARD.decode(signature).ok()?).ok()?)
+            .ok()
     };
     check().is_some()
 }

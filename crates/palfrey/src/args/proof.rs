@@ -1,0 +1,51 @@
+//! The commands for proofs.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a work item's proof, for anyone to check offline
+    Export {
+        id: String,
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// Sign it with this host's key, and add what PCAW v1 can't say
+        #[arg(long)]
+        signed: bool,
+    },
+    /// Check a proof against its files, or a branch against its proofs
+    Verify(Verify),
+    /// Print this host's public keys, for `verify --trust`
+    Keys,
+    /// Write the browser verifier: one page that works offline
+    Page {
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct Verify {
+    #[arg(required_unless_present = "range")]
+    pub file: Option<PathBuf>,
+    /// The folder that its files' paths start from [default: the proof's]
+    #[arg(long, value_name = "DIR")]
+    pub subject_root: Option<PathBuf>,
+    /// Read its files from its own commit, in this repository
+    #[arg(long, conflicts_with_all = ["subject_root", "statement_only"])]
+    pub from_git: bool,
+    /// Read none of its files
+    #[arg(long)]
+    pub statement_only: bool,
+    /// Exit with 1 unless the work is accepted
+    #[arg(long)]
+    pub require_accepted: bool,
+    /// Require signatures by the keys in this file
+    #[arg(long, value_name = "KEYS")]
+    pub trust: Option<PathBuf>,
+    /// Name each of these commits that no accepted proof covers
+    #[arg(long, value_name = "A..B", conflicts_with_all = ["file", "subject_root", "statement_only"])]
+    pub range: Option<String>,
+}
