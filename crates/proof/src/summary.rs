@@ -116,7 +116,7 @@ pub(crate) fn of(report: &Report, case: &Case, approvers: &[Approver], files: BT
         headline: headline.into(),
         meaning,
         facts: facts.map(|(name, value)| Fact { name: name.into(), value: clipped(&value) }).collect(),
-        properties: properties(report, case),
+        properties: properties(report, case, !approvers.is_empty()),
         signatures: report.signed.iter().flat_map(|signed| &signed.signatures).take(LISTED).cloned().collect(),
         file_count: files.len(),
         files: files.into_iter().take(LISTED).map(|(name, status)| File { name: clipped(name), status }).collect(),
@@ -155,16 +155,21 @@ fn verdict(report: &Report, case: &Case) -> (Standing, &'static str, String) {
     }
 }
 
-fn properties(report: &Report, case: &Case) -> Vec<Property> {
+fn properties(report: &Report, case: &Case, is_approved: bool) -> Vec<Property> {
     let it = report.verified_properties;
-    let is_undecided = case.human_decisions.is_empty() && it.acceptance_currency != Status::NotApplicable;
+    // With a quorum of none, all but work of low risk still takes one human's acceptance.
+    let approval = match it.human_quorum {
+        Status::NotApplicable if is_approved => Status::Verified,
+        Status::NotApplicable if it.acceptance_currency != Status::NotApplicable => Status::Failed,
+        quorum => quorum,
+    };
     let all = [
         ("subject_integrity", "The files match", it.subject_integrity, false),
         ("scope_compliance", "It stayed inside its boundary", it.scope_compliance, false),
         ("receipt_binding", "The builder's account is of this work", it.receipt_binding, case.receipt.is_none()),
         ("evidence_freshness", "It passed its checks", it.evidence_freshness, case.evidence.is_none()),
         ("independent_review", "A second party accepts it", it.independent_review, case.review.is_none()),
-        ("human_quorum", "A human approved it", it.human_quorum, is_undecided),
+        ("human_quorum", "A human approved it", approval, case.human_decisions.is_empty()),
         (
             "acceptance_currency",
             "The approval is of this work",
@@ -173,11 +178,9 @@ fn properties(report: &Report, case: &Case) -> Vec<Property> {
         ),
         ("journal_continuity", "The exporter found its journal whole", it.journal_continuity, false),
     ];
-    let status = |name: &str, status, is_to_come| match status {
+    let status = |status, is_to_come| match status {
         Status::Verified => PropertyStatus::Verified,
         Status::Failed if is_to_come => PropertyStatus::NotYet,
-        // With a quorum of none, one acceptance is still needed.
-        Status::NotApplicable if is_to_come && name == "human_quorum" => PropertyStatus::NotYet,
         Status::Failed => PropertyStatus::Failed,
         Status::NotChecked | Status::Missing => PropertyStatus::NotChecked,
         Status::NotApplicable => PropertyStatus::NotNeeded,
@@ -185,7 +188,7 @@ fn properties(report: &Report, case: &Case) -> Vec<Property> {
     all.map(|(name, label, found, is_to_come)| Property {
         name: name.into(),
         label: label.into(),
-        status: status(name, found, is_to_come),
+        status: status(found, is_to_come),
     })
     .into()
 }

@@ -65,7 +65,13 @@ impl Survey {
                     untracked.push(name.to_vec());
                     newly_ignored.insert(name);
                 }
-                _ => survey.add(top, name, false),
+                _ => {
+                    survey.add(top, name, false);
+                    // Git says nothing of a folder that has taken a file's place.
+                    let path = name_from(name);
+                    let is_folder = top.join(&path).is_dir() && !is_linked(top, Path::new(&path));
+                    untracked.extend(is_folder.then(|| name.to_vec()));
+                }
             }
         }
         while let Some(name) = untracked.pop() {
@@ -124,12 +130,16 @@ impl Survey {
     }
 }
 
+fn is_linked(top: &Path, path: &Path) -> bool {
+    path.ancestors().any(|part| top.join(part).is_symlink())
+}
+
 /// A file's fingerprint, and why it can't be committed. No link is followed.
 pub fn inspect(top: &Path, name: &[u8]) -> (String, Option<&'static str>) {
     let name = name_from(name);
     let name = Path::new(&name);
     let real = top.join(name);
-    let is_behind_link = name.ancestors().skip(1).any(|folder| top.join(folder).is_symlink());
+    let is_behind_link = name.parent().is_some_and(|folder| is_linked(top, folder));
     let Some(found) = real.symlink_metadata().ok().filter(|_| !is_behind_link) else { return (GONE.into(), None) };
     let by_times = found.stamp();
     if found.is_symlink() {

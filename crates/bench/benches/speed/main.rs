@@ -1,5 +1,6 @@
 //! Measures Palfrey against floors and peers in the same run, and prints one table. It is its own agent too.
 
+mod proofs;
 mod relay;
 mod rig;
 mod runs;
@@ -26,9 +27,13 @@ fn main() -> ExitCode {
     let rows = match std::env::args().nth(1).as_deref() {
         Some("runs") => runs::rows(),
         Some("work") => work::rows(),
+        Some("proofs") => proofs::rows(),
         Some("relay") => relay::rows(),
         Some("schedules") => schedules::rows(),
-        _ => [runs::rows, schedules::rows, relay::rows, work::rows].iter().flat_map(|rows| rows()).collect(),
+        _ => [runs::rows, schedules::rows, relay::rows, work::rows, proofs::rows]
+            .iter()
+            .flat_map(|rows| rows())
+            .collect(),
     };
     println!("| Measure | Palfrey | Against | Result | Target |\n|---|--:|--:|--:|--:|");
     rows.iter().for_each(|row| println!("{}", row.line));

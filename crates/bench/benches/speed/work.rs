@@ -18,7 +18,7 @@ use crate::table::{Row, faster, ratio};
 const ADVANCES: usize = 5;
 
 /// A repository of 100 small files, with one of the two tools set up in it.
-struct Shop {
+pub struct Shop {
     scratch: tempfile::TempDir,
     top: PathBuf,
     /// None for Palfrey.
@@ -26,7 +26,7 @@ struct Shop {
 }
 
 impl Shop {
-    fn new(palari: Option<&Path>, items: usize) -> Self {
+    pub fn new(palari: Option<&Path>, items: usize) -> Self {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let shop = Self { top: scratch.path().join("shop"), scratch, palari: palari.map(Path::to_owned) };
         fs::create_dir_all(shop.top.join("docs")).unwrap();
@@ -95,6 +95,14 @@ impl Shop {
         took
     }
 
+    /// Completes an item, and writes its proof to the file `proof` in the folder that it returns.
+    pub fn prove(&self) -> &Path {
+        self.advance();
+        let (_, closed) = self.call("queue --closed --json", "");
+        self.call(&format!("proof export {} --output proof --json", closed["items"][0]["id"].as_str().unwrap()), "");
+        &self.top
+    }
+
     /// Through the library, in one write, because a command for each would take minutes.
     fn fill(&self, items: usize) {
         let site = Paths::under(&self.scratch.path().join("palfrey")).unwrap().site();
@@ -107,8 +115,12 @@ impl Shop {
     }
 }
 
+pub fn palari() -> PathBuf {
+    std::env::var_os("PALARI").expect("scripts/bench installs Palari and sets PALARI").into()
+}
+
 pub fn rows() -> Vec<Row> {
-    let palari = PathBuf::from(std::env::var_os("PALARI").expect("scripts/bench installs Palari and sets PALARI"));
+    let palari = palari();
     let both = |items| [Shop::new(None, items), Shop::new(Some(&palari), items)];
     let mut rows = Vec::new();
 

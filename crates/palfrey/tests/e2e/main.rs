@@ -7,6 +7,7 @@ mod boundary;
 mod files;
 mod install;
 mod manual;
+mod proofs;
 mod questions;
 mod real_agents;
 mod recovery;

@@ -109,7 +109,8 @@ fn the_demo_runs_offline_says_that_it_is_scripted_and_leaves_nothing() {
         .expect("Press Enter")
         .type_line("");
     terminal.expect("checks passed").expect("accept-ready").expect("+We launch").expect("[y/N]").type_line("y");
-    terminal.expect("It is on main").exits(0);
+    terminal.expect("It is on main").expect("Accepted.").expect("one byte").expect("Not valid.");
+    terminal.expect("docs/notes.md is not the file").exits(0);
     assert_eq!(world.ok(&["demo", "--no-pause"])["state"], "completed");
     world.terminal(&["demo", "--serve"]).expect("#link=").expect("Ctrl-C").interrupt().exits(0);
     assert_eq!(std::fs::read_dir(temp).unwrap().count(), 0);

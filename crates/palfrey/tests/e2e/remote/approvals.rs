@@ -37,6 +37,13 @@ fn r4_takes_a_paired_clients_own_signature_and_the_journal_says_whose() {
         assert_eq!(client.call("work.approve", params)["error"]["code"], "forbidden");
     }
     phone.ok("work.approve", good);
+    project.shell(&format!("palfrey proof keys > ~/keys; palfrey proof export {id} --signed -o proof"));
+    project.shell("palfrey proof verify proof --trust ~/keys | grep 'on the paired client'");
+    // Neither another client's key will do, nor this one's if it is trusted for another part.
+    for edit in [format!("/{}/d", phone.id()), "s/^paired/local/".to_owned()] {
+        let verify = format!("sed '{edit}' ~/keys > ~/fewer; ! palfrey proof verify proof --trust ~/fewer");
+        assert!(project.shell(&verify).contains("APPROVAL_UNTRUSTED"));
+    }
     project.ok(&["clients", "revoke-all"]);
     let approval = &project.detail(&id)["completion"]["approval"];
     assert_eq!(

@@ -310,3 +310,11 @@ fn the_users_own_work_can_be_given_to_a_reviewer_run() {
     project.ok(&["agent", "advance"]);
     assert_eq!(project.json(3, &["work", "run", &id, "--reviewer", "critic"])["review"]["reviewer"]["agent"], "critic");
 }
+
+#[test]
+fn a_folder_that_takes_a_files_place_keeps_what_is_in_it() {
+    let project = Project::new("");
+    let (id, script) =
+        (project.add(&["--write", "src"]), "rm src/app.py; mkdir -p src/app.py/a; echo x > src/app.py/a/b");
+    assert_eq!(changed(&project.run(3, &id, script)), ["src/app.py", "src/app.py/a/b"]);
+}
