@@ -296,6 +296,8 @@ test("a proposal is adopted, run, reviewed on request, merged and pushed", async
   await app.region("Checks of the merge").getByText("Passed").first().waitFor();
   await app.button("Push and open a pull request").click();
   await app.text(/Pushed .* to origin/).waitFor();
+  const proof = await app.text("Its proof is there too").locator(".mono").innerText();
+  expect(shop.git("ls-remote", "origin", proof)).toContain("refs/palfrey/proofs/");
   expect(await app.link(pull).getAttribute("href")).toBe(pull);
   await app.audit();
   expect(shop.git("ls-remote", "--heads", "origin")).toContain("refs/heads/palfrey/");

@@ -15,6 +15,7 @@ import { WorkStateName } from "../../ui/WorkState";
 import { Decision } from "./Decision";
 import { Evidence } from "./Evidence";
 import { ItemDetails } from "./ItemDetails";
+import { Proof } from "./Proof";
 import { Standing } from "./Standing";
 import { useYes } from "./yes";
 
@@ -58,6 +59,7 @@ function Body({ item, file, reload }: { item: WorkView; file: string; reload: ()
     <>
       <div class="item">
         <Standing item={item} runs={runs.items.value} />
+        {item.state === "completed" && <Proof item={item} />}
         <Evidence item={item} diff={diff} file={file} />
         {!hasRoomForAside.value && <ItemDetails item={item} />}
       </div>

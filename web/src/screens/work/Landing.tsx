@@ -41,12 +41,17 @@ export function Landing({ item: { project, id, to_land } }: { item: WorkView }) 
   );
 }
 
-function PushOutcome({ remote, branch, url, note }: Pushed) {
+function PushOutcome({ remote, branch, proof, url, note }: Pushed) {
   return (
     <div class="card padded pushed">
       <p>
         Pushed <span class="mono">{branch}</span> to <span class="mono">{remote}</span>.
       </p>
+      {proof && (
+        <p class="soft">
+          Its proof is there too, as <span class="mono">{proof}</span>.
+        </p>
+      )}
       {note && (
         <p class="soft">
           <Words text={note} />
