@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, defineConfig } from "vite";
+import { VERIFIER, verifierPage } from "./scripts/verifier-page.js";
 
 const target = "es2022";
 /** Those of public/ that the page and its notifications show. The browser keeps an installed app's icons itself. */
@@ -36,7 +37,15 @@ const worker = {
   },
 };
 
+/** A build of its own, so that the app shares no chunk with it and the worker doesn't store it. */
+const verifier = {
+  name: "verifier",
+  async generateBundle() {
+    this.emitFile({ type: "asset", fileName: VERIFIER, source: await verifierPage(target) });
+  },
+};
+
 export default defineConfig({
-  plugins: [worker],
+  plugins: [worker, verifier],
   build: { target, modulePreload: false, assetsInlineLimit: 0 },
 });

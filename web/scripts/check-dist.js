@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "vite";
+import { VERIFIER } from "./verifier-page.js";
 
 const BUDGET_BYTES = 150_000;
 const FOR_INSTALLING = ["icon-512.png", "icon-maskable.png", "apple-touch-icon.png"];
@@ -34,8 +35,8 @@ if (stale.length > 0) {
   process.exitCode = 1;
 }
 
-// All else counts, since the service worker fetches it on the first visit.
-const counted = [...fresh].filter(([name]) => !FOR_INSTALLING.includes(name));
+// The verifier loads only when someone opens it. All else counts, since the service worker fetches it on the first visit.
+const counted = [...fresh].filter(([name]) => name !== VERIFIER && !FOR_INSTALLING.includes(name));
 const bytes = counted.reduce((sum, [, content]) => sum + gzipSync(content).length, 0);
 console.log(`First load: ${(bytes / 1000).toFixed(1)} KB gzipped, of ${BUDGET_BYTES / 1000} KB.`);
 if (bytes > BUDGET_BYTES) {
