@@ -79,7 +79,11 @@ impl Proof {
         let statement = match &self.statement {
             Ok(statement) => statement,
             Err((path, Defect { code, message })) => {
-                let next = if self.is_unreadable() || *path == "$.subject" { "Check the path." } else { UNTOUCHED };
+                let next = if self.is_unreadable() || *path == "$.subject" {
+                    "Check that it is the right one."
+                } else {
+                    UNTOUCHED
+                };
                 report.error(code, path, message, next);
                 return Verdict { summary: summary::of_unread(&report), report };
             }
@@ -100,10 +104,11 @@ impl Proof {
         // Where letter case makes no difference, a file that was renamed only in that is still found by its old name.
         let folded = BTreeSet::from_iter(statement.outputs.keys().map(|name| name.to_lowercase()));
         let changes = self.provenance().into_iter().flat_map(|provenance| &provenance.changes);
-        for name in changes.filter(|change| change.after.is_none()).map(|change| change.path.as_str()) {
+        let deleted = changes.filter(|change| change.after.is_none()).map(|change| change.path.as_str());
+        for name in deleted.filter(|name| !statement.outputs.contains_key(*name)) {
             let files = files.as_mut().filter(|_| is_relative(name) && !folded.contains(&name.to_lowercase()));
             let standing = files.map(|files| files::check_deleted(name, *files, &mut report));
-            standings.insert(name, standing.unwrap_or(FileStanding::Deleted));
+            standings.insert(name, standing.unwrap_or(FileStanding::NotChecked));
         }
         signed::check(self.bundle.as_ref(), &statement.case, &approvers, trust, &mut report);
         report.conclude();

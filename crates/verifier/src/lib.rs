@@ -65,17 +65,19 @@ pub extern "C" fn hash_end() -> usize {
     reply(|state, _| hex(&state.hasher.finalize_reset()))
 }
 
-/// Takes a proof. Answers with the paths that it will ask about, or null if it is not a proof.
+/// Takes a proof. Answers with each path that it will ask about and its digest, which a deleted one lacks. Answers null
+/// if it is not a proof.
 #[unsafe(no_mangle)]
 pub extern "C" fn read_proof() -> usize {
     reply(|state, bytes| {
         let (proof, mut paths) = (state.proof.insert(Proof::read(bytes)), Vec::new());
+        let outputs = &proof.statement()?.outputs;
         let mut note = |path: &str| {
-            paths.push(path.to_owned());
+            paths.push((path.to_owned(), outputs.get(path).cloned()));
             Found::Missing
         };
         proof.verify(Some(&mut note), None);
-        proof.statement().map(|_| paths)
+        Some(paths)
     })
 }
 
@@ -86,11 +88,6 @@ pub extern "C" fn read_keys() -> usize {
         state.trust = None;
         Trust::read(&bytes).map(|trust| state.trust = Some(trust)).err()
     })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn forget_keys() {
-    STATE.with_borrow_mut(|state| state.trust = None);
 }
 
 /// Takes what was found at each path, or null to check the statement alone. Answers with the report and its summary.

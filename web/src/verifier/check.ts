@@ -7,7 +7,7 @@ import type { Fitting, Placing, Wanted } from "./placing";
 import { causeOf, hash, readUpTo } from "./reading";
 import type { Progress } from "./reading";
 import { Rules } from "./rules";
-import type { Found } from "./rules";
+import type { Expected, Found } from "./rules";
 
 export interface Checked {
   summary: ProofSummary;
@@ -36,7 +36,11 @@ interface Watcher {
 export async function check(batches: Batch[], keys: File | null, { stop, chose, reads }: Watcher): Promise<Outcome> {
   const rules = await Rules.start();
   const read = async (file: File) => rules.readProof(await readUpTo(file, rules.limits.proof));
-  const proof = await chooseProof(batches, (file) => read(file).catch(() => null));
+  const pathsOf = async (file: File) => {
+    const expected = await read(file).catch(() => null);
+    return expected && [...expected.keys()];
+  };
+  const proof = await chooseProof(batches, pathsOf);
   stop.throwIfAborted();
   chose(proof);
   if (keys) {
@@ -52,20 +56,18 @@ export async function check(batches: Batch[], keys: File | null, { stop, chose, 
     await read(file);
     return { kind: "no-proof", why: rules.verify(null).summary.errors[0]?.message ?? null };
   }
-  const paths = (await read(proof)) ?? [];
+  const expected: Expected = (await read(proof)) ?? new Map<string, null>();
   const rest = batches.map((batch) => ({ ...batch, files: batch.files.filter((file) => file !== proof) }));
-  return { kind: "checked", ...(await judge(rules, paths, rest, (file) => hash(file, rules, stop, reads))) };
+  return { kind: "checked", ...(await judge(rules, expected, rest, (file) => hash(file, rules, stop, reads))) };
 }
 
-async function judge(rules: Rules, paths: string[], batches: Batch[], digest: Digest): Promise<Checked> {
-  const alone = rules.verify(null);
-  const changes = alone.report.signed?.provenance.changes ?? [];
-  const gone = new Set(changes.filter(({ after }) => after === null).map(({ path }) => path));
+async function judge(rules: Rules, expected: Expected, batches: Batch[], digest: Digest): Promise<Checked> {
+  const [alone, paths] = [rules.verify(null), [...expected.keys()]];
   const wanted: Wanted = {
-    subjects: paths.filter((path) => !gone.has(path)),
-    deleted: paths.filter((path) => gone.has(path)),
+    subjects: paths.filter((path) => expected.get(path) !== null),
+    deleted: paths.filter((path) => expected.get(path) === null),
   };
-  const placing = await place(batches, wanted, fitting(rules, digest));
+  const placing = await place(batches, wanted, fitting(expected, digest));
   const isOpen = (path: string) => !placing.places.has(path);
   const [needed, unseen] = [wanted.subjects.filter(isOpen), wanted.deleted.filter(isOpen)];
   if (paths.length > 0 && placing.places.size === 0) return { summary: alone.summary, placing, needed, unseen };
@@ -82,20 +84,12 @@ async function foundAt(entry: Entry, digest: Digest): Promise<Found> {
   return entry instanceof Error ? { unread: causeOf(entry) } : (entry ?? "missing");
 }
 
-/** The rules keep a proof's digests to themselves, but a summary lists the changed files first, up to this many. */
-const LISTED = 100;
-
-function fitting(rules: Rules, digest: Digest): Fitting {
+function fitting(expected: Expected, digest: Digest): Fitting {
   return async (pairs) => {
     const fits: string[] = [];
-    for (let at = 0; at < pairs.length; at += LISTED) {
-      const found = new Map<string, Found>();
-      for (const [path, file] of pairs.slice(at, at + LISTED)) {
-        const one = await digest(file);
-        if (typeof one === "object" && "sha256" in one) found.set(path, one);
-      }
-      for (const { name, status } of rules.verify(found).summary.files) if (status === "changed") found.delete(name);
-      fits.push(...found.keys());
+    for (const [path, file] of pairs) {
+      const found = await digest(file);
+      if (typeof found === "object" && "sha256" in found && found.sha256 === expected.get(path)) fits.push(path);
     }
     return fits;
   };

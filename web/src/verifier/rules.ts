@@ -10,9 +10,12 @@ declare const WASM: string;
 export type Found =
   { sha256: string } | "missing" | "folder" | "too-large" | { unread: string } | { "no-root": string };
 
+/** The paths that a proof asks about, each with its SHA-256, or null if the work deleted it. */
+export type Expected = Map<string, string | null>;
+
 export interface Verdict {
   summary: ProofSummary;
-  report: { errors: Diagnostic[]; signed?: { provenance: { changes: { path: string; after: string | null }[] } } };
+  report: { errors: Diagnostic[] };
 }
 
 type Answering = "limits" | "hash_end" | "read_proof" | "read_keys" | "verify";
@@ -39,9 +42,10 @@ export class Rules {
     this.limits = this.ask("limits") as Rules["limits"];
   }
 
-  /** The paths that it will ask about, or null if it is not a proof. */
-  readProof(bytes: Bytes): string[] | null {
-    return this.ask("read_proof", bytes) as string[] | null;
+  /** Null if it is not a proof. */
+  readProof(bytes: Bytes): Expected | null {
+    const pairs = this.ask("read_proof", bytes) as [string, string | null][] | null;
+    return pairs && new Map(pairs);
   }
 
   /** Null, or why they can't be used. */
