@@ -56,7 +56,7 @@ export async function check(batches: Batch[], keys: File | null, { stop, chose, 
     await read(file);
     return { kind: "no-proof", why: rules.verify(null).summary.errors[0]?.message ?? null };
   }
-  const expected: Expected = (await read(proof)) ?? new Map<string, null>();
+  const expected = (await read(proof)) ?? new Map<string, string | null>();
   const rest = batches.map((batch) => ({ ...batch, files: batch.files.filter((file) => file !== proof) }));
   return { kind: "checked", ...(await judge(rules, expected, rest, (file) => hash(file, rules, stop, reads))) };
 }
