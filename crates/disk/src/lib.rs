@@ -33,21 +33,32 @@ pub fn open_private(path: &Path) -> Result<File> {
 
 /// Replaces a file in one step, for this user alone, so that no reader or crash sees half of it.
 pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    put(path, content.as_ref(), |file| Ok(file.persist(path).map(drop)?))
+    put(path, content.as_ref(), 0o600, |file| Ok(file.persist(path).map(drop)?))
 }
 
 /// Like [`write_atomic`], but a file that is there already stays. Of several writers at once, one wins.
 pub fn create_once(path: &Path, text: &str) -> Result<()> {
-    put(path, text.as_bytes(), |file| match file.persist_noclobber(path) {
+    put(path, text.as_bytes(), 0o600, |file| match file.persist_noclobber(path) {
         Err(lost) if lost.error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         other => Ok(other.map(drop)?),
     })
 }
 
-fn put(path: &Path, bytes: &[u8], persist: impl FnOnce(tempfile::NamedTempFile) -> io::Result<()>) -> Result<()> {
+/// Like [`write_atomic`], for a file that is meant for others, and so gets the usual permissions.
+pub fn write_public(path: &Path, content: &[u8]) -> Result<()> {
+    put(path, content, 0o666, |file| Ok(file.persist(path).map(drop)?))
+}
+
+fn put(
+    path: &Path,
+    bytes: &[u8],
+    mode: u32,
+    persist: impl FnOnce(tempfile::NamedTempFile) -> io::Result<()>,
+) -> Result<()> {
     let write = || -> io::Result<()> {
         let dir = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        let mut file = tempfile::NamedTempFile::new_in(dir)?;
+        let mut file = tempfile::Builder::new()
+            .make_in(dir, |path| File::options().write(true).create_new(true).permitting(mode).open(path))?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
         persist(file)?;

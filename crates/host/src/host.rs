@@ -49,6 +49,7 @@ pub struct Shared {
     /// A task's triggers may have changed.
     pub(crate) tasks_changed: Notify,
     pub(crate) updates: crate::updates::Known,
+    pub(crate) download: crate::work::proofs::Download,
     started_at: Time,
     state: Mutex<State>,
     sandbox: Mutex<Option<(Wanted, Detected)>>,
@@ -101,6 +102,7 @@ impl Host {
             growth: Growth::default(),
             stop: Notify::new(),
             updates: Default::default(),
+            download: Default::default(),
             started_at: Time::now(),
             due: watch::Sender::new(None),
             busy: watch::Sender::new(false),

@@ -44,7 +44,8 @@ pub trait Opening {
 
 /// Why [`files::open_beneath`] did not open a file.
 pub enum Obstacle {
-    Link,
+    /// With its target, if it is the last part of the path.
+    Link(Option<Vec<u8>>),
     Folder,
     /// A pipe, a device or a socket, which even opening could disturb.
     Special,

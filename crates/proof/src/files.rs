@@ -1,10 +1,14 @@
 //! Holding a proof against the files that it names. The caller does the reading.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::SUBJECT_BYTES;
+use crate::area::{Area, stays_beneath};
 use crate::report::{Report, Status};
+use crate::signed::provenance::Change;
 use crate::statement::Subjects;
 
 /// What is at a path.
@@ -14,8 +18,10 @@ pub enum Found {
     Sha256(String),
     Missing,
     Folder,
-    /// It is a link, or lies beyond one.
-    Link,
+    /// With the digest of its target. One that lies beyond a link has none.
+    Link(Option<String>),
+    /// The caller has no way to tell, as a browser hasn't of a link.
+    Unseen,
     /// A pipe, a device or a socket.
     Special,
     TooLarge,
@@ -37,7 +43,7 @@ pub enum FileStanding {
     Refused,
     /// The work deleted it.
     StillThere,
-    /// The work changed it, and the proof has no digest for it, as for a link.
+    /// The work changed it, and the proof has no digest for it, as for a submodule.
     NotHashed,
     NotChecked,
     Deleted,
@@ -81,37 +87,68 @@ fn compare(name: &str, sha256: &str, found: Found, report: &mut Report) -> FileS
             report.error("SUBJECT_DIGEST_MISMATCH", &format!("{at}.digest.sha256"), message, next);
             return FileStanding::Changed;
         }
-        Found::Missing => {
+        Found::Missing | Found::Unseen => {
             let next = "Give the folder that has the files at those paths.";
             report.error("SUBJECT_MISSING", &at, format!("{name} is missing."), next);
             return FileStanding::Missing;
         }
         Found::Folder => ("NOT_REGULAR", "is a folder".into()),
         Found::Special => ("NOT_REGULAR", "is a pipe, a device or a socket".into()),
-        Found::Link => ("SYMLINK_ESCAPE", "is a link, or lies beyond one".into()),
+        Found::Link(_) => ("SYMLINK_ESCAPE", "is a link, or lies beyond one".into()),
         Found::TooLarge => ("TOO_LARGE", format!("is larger than {} GiB", SUBJECT_BYTES >> 30)),
         Found::Changing => ("CHANGED_DURING_READ", "changed while it was read".into()),
         Found::Unopened(cause) => ("PATH_UNSAFE", format!("can't be opened: {cause}")),
         Found::Unread(cause) => ("UNREADABLE", format!("can't be read: {cause}")),
-        Found::NoRoot(cause) => ("ROOT_INVALID", format!("can't be looked for: {cause}")),
+        Found::NoRoot(cause) => {
+            let next = "Check the folder's name, or fetch the commit.";
+            report.error("SUBJECT_ROOT_INVALID", &at, format!("{name} can't be looked for: {cause}."), next);
+            return FileStanding::NotChecked;
+        }
     };
     let next = "Give a folder that has it as a regular file.";
     report.error(&format!("SUBJECT_{code}"), &at, format!("{name} {what}."), next);
     FileStanding::Refused
 }
 
-pub(crate) fn check_deleted(name: &str, files: Files, report: &mut Report) -> FileStanding {
-    match files(name) {
-        // A folder of that name, or a file in its folder's place, may be the work's own.
-        Found::Missing | Found::Folder | Found::Unopened(_) => FileStanding::Deleted,
-        Found::NoRoot(_) => FileStanding::NotChecked,
-        _ => {
-            let (at, message) =
-                (format!("$.provenance.changes[{}]", quoted(name)), format!("{name} was deleted, and is there."));
-            report.error("DELETED_FILE_PRESENT", &at, message, "Give the files as the work left them.");
-            FileStanding::StillThere
+/// The standing of each change that is no subject: a deletion, a link, or a file with an odd name.
+pub(crate) fn check_others<'a>(
+    changes: &'a [Change],
+    outputs: &Subjects,
+    mut files: Option<Files>,
+    report: &mut Report,
+) -> Vec<(&'a str, FileStanding)> {
+    let replaced = Area::of(changes.iter().filter(|it| it.after.is_some()).map(|it| &it.path));
+    // Where letter case makes no difference, a file that was renamed only in that is still found by its old name.
+    let twins = BTreeSet::from_iter(outputs.iter().map(|(name, sha256)| (name.to_lowercase(), sha256.clone())));
+    let others = changes.iter().filter(|change| !outputs.contains_key(&change.path));
+    let others = BTreeMap::from_iter(others.map(|change| (change.real_path.as_ref().unwrap_or(&change.path), change)));
+    let mut check = |name: &str, change: &Change| {
+        let can_look = stays_beneath(name) && !name.contains(char::REPLACEMENT_CHARACTER);
+        let mut look = || files.as_mut().filter(|_| can_look).map_or(Found::Unseen, |files| files(name));
+        match (&change.after, &change.sha256) {
+            (Some(_), None) => FileStanding::NotHashed,
+            (Some(kind), Some(sha256)) => match look() {
+                Found::Unseen => FileStanding::NotChecked,
+                Found::Link(Some(target)) if kind == "symlink" => compare(name, sha256, Found::Sha256(target), report),
+                found => compare(name, sha256, found, report),
+            },
+            // A file or a link has taken its folder's place.
+            (None, _) if replaced.has(&change.path) => FileStanding::Deleted,
+            (None, _) => match look() {
+                Found::Unseen => FileStanding::NotChecked,
+                Found::Missing | Found::Folder => FileStanding::Deleted,
+                Found::Sha256(found) if twins.contains(&(name.to_lowercase(), found.clone())) => FileStanding::Deleted,
+                found @ (Found::NoRoot(_) | Found::Unopened(_)) => compare(name, "", found, report),
+                _ => {
+                    let (at, message) =
+                        (format!("$.subject[{}]", quoted(name)), format!("{name} was deleted, and is there."));
+                    report.error("DELETED_FILE_PRESENT", &at, message, "Give the files as the work left them.");
+                    FileStanding::StillThere
+                }
+            },
         }
-    }
+    };
+    others.into_iter().map(|(name, change)| (change.path.as_str(), check(name, change))).collect()
 }
 
 /// As Python quotes it, which the format's paths follow.

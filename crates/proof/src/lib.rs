@@ -1,5 +1,6 @@
 //! Proofs, as pure functions: PCAW v1, its signed wrapping, and what both mean in words. It builds to WebAssembly.
 
+pub mod area;
 pub mod case;
 pub mod files;
 pub mod json;
@@ -13,7 +14,7 @@ pub mod summary;
 mod time;
 mod verify;
 
-pub use judge::{derived_state, is_safe};
+pub use judge::derived_state;
 pub use verify::{Proof, Verdict};
 
 /// The largest proof, and the largest file that one can vouch for.

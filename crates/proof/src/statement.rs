@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use crate::area::is_relative;
 use crate::case::Case;
 use crate::json::encode;
 use crate::keys::{digest, is_digest};
@@ -55,11 +56,6 @@ pub fn write(case: &Case) -> String {
         "security_limitations": LIMITATIONS,
     });
     encode(&json!({ "_type": IN_TOTO, "subject": subjects, "predicateType": PREDICATE, "predicate": predicate }))
-}
-
-/// Whether it names a file under a folder, in its one spelling.
-pub fn is_relative(path: &str) -> bool {
-    !path.contains(['\\', '\0']) && path.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 
 fn mismatch(message: &str) -> Defect {

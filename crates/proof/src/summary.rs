@@ -106,7 +106,8 @@ pub(crate) fn of_unread(report: &Report) -> Summary {
 }
 
 pub(crate) fn of(report: &Report, case: &Case, approvers: &[Approver], files: BTreeMap<&str, FileStanding>) -> Summary {
-    let (standing, headline, meaning) = verdict(report, case);
+    let unchecked = files.values().filter(|it| matches!(it, FileStanding::NotHashed | FileStanding::NotChecked));
+    let (standing, headline, meaning) = verdict(report, case, unchecked.count());
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|(_, status)| *status);
     let provenance = report.signed.as_ref().map(|signed| &signed.provenance);
@@ -124,14 +125,18 @@ pub(crate) fn of(report: &Report, case: &Case, approvers: &[Approver], files: BT
     }
 }
 
-fn verdict(report: &Report, case: &Case) -> (Standing, &'static str, String) {
+fn is_rejected(case: &Case) -> bool {
+    case.outcome.as_ref().is_some_and(|outcome| outcome.status == "rejected")
+}
+
+fn verdict(report: &Report, case: &Case, unchecked: usize) -> (Standing, &'static str, String) {
     let source = match &report.signed {
         Some(signed) if signed.trusted => "Keys that you hold vouch for it.",
         Some(_) => "It is signed by keys that you don't hold, so anyone could have made it.",
         None => "It is not signed, so anyone could have made it.",
     };
     let stage = match report.derived_lifecycle_state {
-        _ if case.outcome.as_ref().is_some_and(|outcome| outcome.status == "rejected") => "The work was rejected.",
+        _ if is_rejected(case) => "The work was rejected.",
         "in-progress" => "The work is not finished.",
         "blocked" => "The work is blocked.",
         "review-required" => "The work waits for a review.",
@@ -141,17 +146,27 @@ fn verdict(report: &Report, case: &Case) -> (Standing, &'static str, String) {
     };
     if !report.verified {
         let is_honest = !report.is_finished() && report.claimed_state == report.derived_lifecycle_state;
-        (Standing::Invalid, "Not valid", if is_honest { stage } else { "Don't rely on what it says." }.into())
+        let meaning =
+            match report.errors.iter().all(|it| matches!(&*it.code, "SUBJECT_MISSING" | "SUBJECT_ROOT_INVALID")) {
+                true => "Not all of its files were found.",
+                false if is_honest => stage,
+                false => "Don't rely on what it says.",
+            };
+        (Standing::Invalid, "Not valid", meaning.into())
     } else if !report.acceptance_verified {
         (Standing::Valid, "Valid, but not accepted", format!("{stage} {source}"))
-    } else if report.verified_properties.independent_review == Status::NotApplicable {
-        (
-            Standing::Accepted,
-            "Accepted",
-            format!("These exact files completed on their checks alone, as work of low risk. {source}"),
-        )
     } else {
-        (Standing::Accepted, "Accepted", format!("These exact files were checked, reviewed and approved. {source}"))
+        let deed = match report.verified_properties.independent_review {
+            Status::NotApplicable => "completed as work of low risk, with no review or approval",
+            _ => "were checked, reviewed and approved",
+        };
+        let meaning = match unchecked {
+            0 => format!("These exact files {deed}. {source}"),
+            count => format!(
+                "The changes {deed}, but {count} of their paths could not be compared with your files. {source}"
+            ),
+        };
+        (Standing::Accepted, "Accepted", meaning)
     }
 }
 
@@ -180,7 +195,7 @@ fn properties(report: &Report, case: &Case, is_approved: bool) -> Vec<Property> 
     ];
     let status = |status, is_to_come| match status {
         Status::Verified => PropertyStatus::Verified,
-        Status::Failed if is_to_come => PropertyStatus::NotYet,
+        Status::Failed if is_to_come && !is_rejected(case) => PropertyStatus::NotYet,
         Status::Failed => PropertyStatus::Failed,
         Status::NotChecked | Status::Missing => PropertyStatus::NotChecked,
         Status::NotApplicable => PropertyStatus::NotNeeded,

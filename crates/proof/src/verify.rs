@@ -8,7 +8,7 @@ use crate::files::{self, FileStanding, Files};
 use crate::report::{Defect, Report, Status};
 use crate::signed::trust::Trust;
 use crate::signed::{self, Bundle, Provenance};
-use crate::statement::{Statement, is_relative, work_state};
+use crate::statement::{Statement, work_state};
 use crate::summary::{self, Summary};
 use crate::{PROOF_BYTES, json, judge, time};
 
@@ -101,15 +101,8 @@ impl Proof {
         let mut standings = BTreeMap::from_iter(changed.map(|name| (name.as_str(), FileStanding::NotHashed)));
         let outputs = files::check(&statement.outputs, files.as_mut().map(|files| &mut **files as Files), &mut report);
         standings.extend(statement.outputs.keys().map(String::as_str).zip(outputs));
-        // Where letter case makes no difference, a file that was renamed only in that is still found by its old name.
-        let folded = BTreeSet::from_iter(statement.outputs.keys().map(|name| name.to_lowercase()));
-        let changes = self.provenance().into_iter().flat_map(|provenance| &provenance.changes);
-        let deleted = changes.filter(|change| change.after.is_none()).map(|change| change.path.as_str());
-        for name in deleted.filter(|name| !statement.outputs.contains_key(*name)) {
-            let files = files.as_mut().filter(|_| is_relative(name) && !folded.contains(&name.to_lowercase()));
-            let standing = files.map(|files| files::check_deleted(name, *files, &mut report));
-            standings.insert(name, standing.unwrap_or(FileStanding::NotChecked));
-        }
+        let changes = self.provenance().map_or(&[][..], |provenance| &provenance.changes);
+        standings.extend(files::check_others(changes, &statement.outputs, files, &mut report));
         signed::check(self.bundle.as_ref(), &statement.case, &approvers, trust, &mut report);
         report.conclude();
         Verdict { summary: summary::of(&report, &statement.case, &approvers, standings), report }

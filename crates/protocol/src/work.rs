@@ -12,9 +12,9 @@ use crate::{ClientId, RunId, SandboxKind, Time, WorkId};
 pub struct Contract {
     pub title: String,
     pub goal: String,
-    /// Both were taken from a run's messages, which no proof may hold.
+    /// Otherwise it was taken from a run's messages, which no proof may hold.
     #[serde(default)]
-    pub from_prompt: bool,
+    pub title_was_typed: bool,
     pub risk: Risk,
     /// Higher goes first.
     pub priority: i32,
@@ -119,7 +119,7 @@ pub struct WorkItem {
     pub landing: Option<Landing>,
     /// The owner's reason, which may be empty.
     pub rejection: Option<String>,
-    /// Its last record, apart from a landing, which leaves its proof the same.
+    /// Its last record, apart from those of landing it, which leave its proof the same.
     pub journal_head: JournalHead,
 }
 

@@ -9,6 +9,7 @@ use crate::path::ROOT;
 pub const EXTERNAL_WRITE: &str = "external_write";
 pub const SYMLINK: &str = "symlink";
 pub const SUBMODULE: &str = "submodule";
+pub const ENFORCED: [&str; 3] = [EXTERNAL_WRITE, SYMLINK, SUBMODULE];
 const TITLE_CHARS: usize = 80;
 
 /// `locate` gives the one spelling of a typed path.
@@ -48,7 +49,7 @@ pub fn make(spec: WorkSpec, locate: impl Fn(&str) -> Result<String>) -> Result<C
     Ok(Contract {
         title,
         goal,
-        from_prompt: false,
+        title_was_typed: true,
         risk: spec.risk.unwrap_or(Risk::R2),
         priority: spec.priority,
         boundary,
@@ -81,8 +82,7 @@ pub fn actions(typed: &[String]) -> Result<Vec<String>> {
     list(typed, |action| {
         let action = text("An action", action)?;
         let plain = action.to_lowercase().replace(['-', ' '], "_");
-        let known =
-            [EXTERNAL_WRITE, SYMLINK, SUBMODULE].into_iter().find(|known| plain.trim_end_matches('s') == *known);
+        let known = ENFORCED.into_iter().find(|known| plain.trim_end_matches('s') == *known);
         Ok(known.map_or(action, str::to_owned))
     })
 }

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use palfrey_proof::area::is_relative;
 use palfrey_proof::files::Found;
 use palfrey_proof::keys::hex;
 use palfrey_proof::signed::trust::{KEYS_BYTES, Trust};
@@ -65,19 +66,18 @@ pub extern "C" fn hash_end() -> usize {
     reply(|state, _| hex(&state.hasher.finalize_reset()))
 }
 
-/// Takes a proof. Answers with each path that it will ask about and its digest, which a deleted one lacks. Answers null
+/// Takes a proof. Answers with each path that a browser can look for and its digest, which a deleted one lacks. Answers null
 /// if it is not a proof.
 #[unsafe(no_mangle)]
 pub extern "C" fn read_proof() -> usize {
     reply(|state, bytes| {
-        let (proof, mut paths) = (state.proof.insert(Proof::read(bytes)), Vec::new());
+        let proof = state.proof.insert(Proof::read(bytes));
         let outputs = &proof.statement()?.outputs;
-        let mut note = |path: &str| {
-            paths.push((path.to_owned(), outputs.get(path).cloned()));
-            Found::Missing
-        };
-        proof.verify(Some(&mut note), None);
-        Some(paths)
+        let changes = proof.provenance().into_iter().flat_map(|provenance| &provenance.changes);
+        let deleted = changes.filter(|it| it.after.is_none() && it.real_path.is_none() && is_relative(&it.path));
+        let paths = deleted.map(|it| (it.path.clone(), None));
+        let paths = paths.chain(outputs.iter().map(|(path, sha256)| (path.clone(), Some(sha256.clone()))));
+        Some(Vec::from_iter(BTreeMap::from_iter(paths)))
     })
 }
 
@@ -95,8 +95,7 @@ pub extern "C" fn read_keys() -> usize {
 pub extern "C" fn verify() -> usize {
     reply(|state, bytes| {
         let found: Option<BTreeMap<String, Found>> = serde_json::from_slice(&bytes).ok()?;
-        let mut files =
-            |path: &str| found.as_ref().and_then(|found| found.get(path)).cloned().unwrap_or(Found::Missing);
+        let mut files = |path: &str| found.as_ref().and_then(|found| found.get(path)).cloned().unwrap_or(Found::Unseen);
         Some(state.proof.as_ref()?.verify(found.is_some().then_some(&mut files), state.trust.as_ref()))
     })
 }

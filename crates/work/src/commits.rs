@@ -33,14 +33,14 @@ pub fn judge(
     let Some(mut commits) = objects.commits(base, head)? else {
         return unfit(format!("is at a commit that doesn't follow from the base, {}", short(base)));
     };
-    let all = commits.len();
+    let (all, mut others_commits) = (commits.len(), Vec::new());
     if all == 0 {
         return Ok(Committed::default());
     } else if all > 1 {
         let others = journal.index.latest_here(&journal.repo, &item.id)?.into_iter();
         let sound = others.filter(|other| other.rejection.is_none()).filter_map(|other| other.attempt);
         let theirs = BTreeSet::from_iter(sound.filter(|it| it.breaches.is_empty()).flat_map(|it| it.commits));
-        commits.retain(|commit| !theirs.contains(commit));
+        (others_commits, commits) = commits.into_iter().partition(|commit| theirs.contains(commit));
     }
     let excused = BTreeSet::from_iter(excused.map(|last| objects.beyond(base, last)).transpose()?.unwrap_or_default());
     let (mixed, own): (Vec<_>, Vec<_>) = commits.iter().cloned().partition(|commit| excused.contains(commit));
@@ -56,5 +56,12 @@ pub fn judge(
         let touched = BTreeSet::from_iter(inside.chain(steps.iter().cloned()).map(|step| step.path));
         changes.retain(|change| touched.contains(&change.path));
     }
-    Ok(Committed { breaches: boundary.judge(&changes, &steps), commits, changes })
+    let mut breaches = boundary.judge(&changes, &steps);
+    if !others_commits.is_empty() {
+        let paths = |changes: &[PathChange]| BTreeSet::from_iter(changes.iter().map(|change| change.path.clone()));
+        let undone = &(&paths(&judged(objects.steps(&others_commits)?)) & &paths(&steps)) - &paths(&changes);
+        let why = "was changed by another work item and is changed back, which the diff can't show";
+        breaches.extend(undone.iter().map(|path| breach(BreachKind::Unfit, path, why)));
+    }
+    Ok(Committed { breaches, commits, changes })
 }

@@ -177,7 +177,7 @@ pub fn widen(journal: &Journal, id: &WorkId, write: &[String], actions: &[String
             Error::invalid("There is nothing to widen it with.").hint("Give --write PATH or --allow-action NAME.")
         );
     }
-    journal.write(|batch| {
+    let widened = journal.write(|batch| {
         let item = batch.item(id)?;
         let Contract { boundary, allowed_actions, .. } = &item.contract;
         if rules.iter().all(|rule| boundary.contains(rule))
@@ -190,15 +190,17 @@ pub fn widen(journal: &Journal, id: &WorkId, write: &[String], actions: &[String
                 .hint("A folder or a glob covers many files."));
         }
         batch.push(id, OWNER, Event::Widened { rules, actions })
-    })
+    })?;
+    proof::withdraw(journal, widened)
 }
 
 pub fn request_changes(journal: &Journal, id: &WorkId, comment: &str) -> Result<WorkItem> {
     let blocker = blocker(BlockerKind::Owner, contract::text("A comment", comment)?);
-    journal.write(|batch| match batch.item(id)? {
+    let sent_back = journal.write(|batch| match batch.item(id)? {
         item if item.blocker.as_ref() == Some(&blocker) => Ok(item),
         _ => batch.push(id, OWNER, Event::SentBack { blocker }),
-    })
+    })?;
+    proof::withdraw(journal, sent_back)
 }
 
 /// Its last commit stays in the repository, under `refs/palfrey/work`.
@@ -214,7 +216,7 @@ pub fn reject(journal: &Journal, id: &WorkId, reason: Option<&str>) -> Result<Wo
     if before.lease.is_none() && before.state != WorkState::Rejected {
         item.run.iter().try_for_each(|run| steps::clear_checkout(&journal.site, run))?;
     }
-    Ok(item)
+    proof::withdraw(journal, item)
 }
 
 /// Frees the item that a run was building when it ended early. A commit that was put forward before still stands.
@@ -319,7 +321,8 @@ pub fn approve(journal: &Journal, approvals: &[(WorkId, Approval)]) -> Result<()
     let completed = journal.write(|batch| {
         approvals.iter().map(|(id, approval)| batch.push(id, OWNER, record(approval))).collect::<Result<Vec<_>>>()
     })?;
-    completed.into_iter().try_for_each(|item| proof::store_if_settled(journal, item).map(drop))
+    // One that fails doesn't keep the others from being stored.
+    completed.into_iter().map(|item| proof::store_if_settled(journal, item).map(drop)).fold(Ok(()), Result::and)
 }
 
 /// How many items are in each state.

@@ -90,10 +90,12 @@ function Understood({ summary, placing: { places, mounts, unused }, unseen }: Ch
   const nested = loose.filter((path) => path.includes("/"));
   const inner = [...mounts.values()].filter(Boolean);
   const isShared = new Set(loose.map(nameOf)).size < loose.length;
+  const strays = unused.map(({ name }) => name).filter((name) => name !== proof.value?.name);
+  const hasKeys = strays.some((name) => /keys/i.test(name));
   const notes: [string[], string, string][] = [
     [nested, isShared ? "Matched by name, and by digest where names repeat: " : "Matched by name: ", "."],
     [inner, "Taken as a folder inside the repository: ", "."],
-    [unused.map(({ name }) => name).filter((name) => name !== proof.value?.name), "Not used: ", "."],
+    [strays, "Not used: ", hasKeys ? ". Keys count only if you choose them below." : "."],
     [unseen, "The work deleted ", ". Only a folder can show that."],
   ];
   return (

@@ -72,7 +72,7 @@ async function judge(rules: Rules, expected: Expected, batches: Batch[], digest:
   const [needed, unseen] = [wanted.subjects.filter(isOpen), wanted.deleted.filter(isOpen)];
   if (paths.length > 0 && placing.places.size === 0) return { summary: alone.summary, placing, needed, unseen };
 
-  const found = new Map<string, Found>(unseen.map((path) => [path, { "no-root": "no folder was given" }]));
+  const found = new Map<string, Found>();
   for (const [path, { entry }] of placing.places) found.set(path, await foundAt(entry, digest));
   const { report, summary } = rules.verify(found);
   const isOnlyEarly = needed.length > 0 && report.errors.length === needed.length;

@@ -7,8 +7,7 @@ import type { Bytes } from "../seal/bytes";
 declare const WASM: string;
 
 /** What is at a path. */
-export type Found =
-  { sha256: string } | "missing" | "folder" | "too-large" | { unread: string } | { "no-root": string };
+export type Found = { sha256: string } | "missing" | "folder" | "too-large" | { unread: string };
 
 /** The paths that a proof asks about, each with its SHA-256, or null if the work deleted it. */
 export type Expected = Map<string, string | null>;

@@ -1,6 +1,9 @@
 //! Work items' proofs, and the keys that check them.
 
+use std::sync::{Mutex, PoisonError};
+
 use palfrey_proof::keys::digest;
+use palfrey_proof::signed::provenance::JournalHead;
 use palfrey_proof::signed::trust::{KeyRole, PublicKey};
 use palfrey_proof::summary::Summary;
 use palfrey_protocol::Result;
@@ -17,12 +20,33 @@ pub fn get(cx: &Context, params: rpc::GetProof) -> Result<Summary> {
     proof::summary(&journal, &journal.item(&params.id)?)
 }
 
+/// The proof that is being downloaded, so that it is not made anew for each chunk.
+#[derive(Default)]
+pub struct Download(Mutex<Option<Made>>);
+
+struct Made {
+    of: (JournalHead, bool),
+    file: String,
+    sha256: String,
+}
+
 pub fn read(cx: &Context, params: rpc::ReadProof) -> Result<ProofChunk> {
-    let journal = journal(cx.host, &params.project)?;
-    let file = proof::export(&journal, &journal.item(&params.id)?, params.signed)?.file;
-    let (size, offset) = (file.len() as u64, params.offset.unwrap_or(0));
-    let rest = &file.as_bytes()[offset.min(size) as usize..];
-    Ok(ProofChunk { chunk: chunk(&rest[..rest.len().min(CHUNK_BYTES)], offset, size, size), sha256: digest(&file) })
+    let (journal, offset) = (journal(cx.host, &params.project)?, params.offset.unwrap_or(0));
+    let (item, kept) =
+        (journal.item(&params.id)?, || cx.host.download.0.lock().unwrap_or_else(PoisonError::into_inner));
+    let of = (item.journal_head.clone(), params.signed);
+    let earlier = kept().take().filter(|made| offset > 0 && made.of == of);
+    let export =
+        || proof::export(&journal, &item, params.signed).map(|it| Made { of, sha256: digest(&it.file), file: it.file });
+    let made = earlier.map_or_else(export, Ok)?;
+    let size = made.file.len() as u64;
+    let rest = &made.file.as_bytes()[offset.min(size) as usize..];
+    let next = ProofChunk {
+        chunk: chunk(&rest[..rest.len().min(CHUNK_BYTES)], offset, size, size),
+        sha256: made.sha256.clone(),
+    };
+    *kept() = next.chunk.next.map(|_| made);
+    Ok(next)
 }
 
 pub fn keys(cx: &Context, _: rpc::ListKeys) -> Result<Page<PublicKey>> {

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, statat};
+use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, readlinkat, statat};
 
 pub use super::remove::remove_tree;
 use crate::{Facts, Obstacle, Opening};
@@ -34,7 +34,8 @@ pub fn open_beneath(root: &Path, path: &str) -> Result<File, Obstacle> {
     while let Some(part) = parts.next() {
         let kind = FileType::from_raw_mode(statat(&open, part, AtFlags::SYMLINK_NOFOLLOW).map_err(failed)?.st_mode);
         let flags = match kind {
-            FileType::Symlink => return Err(Obstacle::Link),
+            FileType::Symlink if parts.peek().is_some() => return Err(Obstacle::Link(None)),
+            FileType::Symlink => return Err(Obstacle::Link(Some(readlinkat(&open, part, []).map_err(failed)?.into()))),
             _ if parts.peek().is_some() => flags | OFlags::DIRECTORY,
             FileType::RegularFile => flags,
             FileType::Directory => return Err(Obstacle::Folder),

@@ -23,15 +23,16 @@ pub fn name_from(bytes: &[u8]) -> Cow<'_, OsStr> {
 
 /// Each part is looked at before it is opened, so a link that is put there in between is not noticed.
 pub fn open_beneath(root: &Path, path: &str) -> Result<File, Obstacle> {
-    // That would name a drive, or another stream of a file.
-    if path.contains(':') {
+    // That would name a drive, another stream of a file, or another folder.
+    if path.contains([':', '\\']) {
         return Err(Obstacle::Failed(io::ErrorKind::InvalidFilename.into()));
     }
     let mut full = root.to_owned();
     for part in path.split('/') {
         full.push(part);
         if full.symlink_metadata().map_err(Obstacle::Failed)?.is_symlink() {
-            return Err(Obstacle::Link);
+            let target = full.read_link().ok().filter(|_| full == root.join(path));
+            return Err(Obstacle::Link(target.map(|target| target.to_string_lossy().replace('\\', "/").into())));
         }
     }
     if full.is_dir() { Err(Obstacle::Folder) } else { File::open(full).map_err(Obstacle::Failed) }

@@ -421,6 +421,9 @@ pub enum Clients {
 }
 
 pub fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    if let Some(cli) = proof::parse_alone(arguments) {
+        return Ok(cli);
+    }
     let mut command = Cli::command();
     let mut listing = String::from("With no command, it starts the daemon and opens the app.\n");
     let heading = *command.get_styles().get_header();

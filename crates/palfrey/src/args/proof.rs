@@ -1,8 +1,27 @@
 //! The commands for proofs.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::{Args, Parser, Subcommand};
+
+use super::Cli;
+
+#[derive(Parser)]
+struct Alone {
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    verify: Verify,
+}
+
+/// Building the parser of every command takes longer than verifying a proof. Help and mistakes are left to that one.
+pub fn parse_alone(arguments: &[OsString]) -> Option<Cli> {
+    let [_, proof, verify, ..] = arguments else { return None };
+    let Alone { json, verify } =
+        (proof == "proof" && verify == "verify").then(|| Alone::try_parse_from(&arguments[2..]))?.ok()?;
+    Some(Cli { json, on: None, command: Some(super::Command::Proof(Command::Verify(verify))) })
+}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -17,6 +36,11 @@ pub enum Command {
     },
     /// Check a proof against its files, or a branch against its proofs
     Verify(Verify),
+    /// Print the refs of these commits' stored proofs, for `git push`
+    Refs {
+        #[arg(value_name = "A..B")]
+        range: String,
+    },
     /// Print this host's public keys, for `verify --trust`
     Keys,
     /// Write the browser verifier: one page that works offline

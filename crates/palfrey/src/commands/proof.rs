@@ -1,12 +1,12 @@
 //! `proof`.
 
+use std::fs;
 use std::path::Path;
 
-use palfrey_os::Real;
-use palfrey_proof::Verdict;
 use palfrey_proof::report::Digest;
 use palfrey_proof::signed::trust::Trust;
 use palfrey_proof::statement::LIMITATIONS;
+use palfrey_proof::{PROOF_BYTES, Verdict};
 use palfrey_protocol::rpc::{self, Page};
 use palfrey_protocol::{Error, Result};
 use palfrey_work::proof::{self, disk, range};
@@ -22,6 +22,9 @@ pub fn dispatch(out: Out, command: Command) -> Result<Exit> {
     match command {
         Command::Export { id, output, signed } => export(out, &id, &output, signed),
         Command::Verify(options) => verify(out, options),
+        Command::Refs { range } => out.show(&Page::whole(range::refs(&repo()?, &range)?), |refs| {
+            refs.items.iter().map(|name| format!("{name}\n")).collect()
+        }),
         Command::Keys => keys(out),
         Command::Page { output } => {
             save(&output, &palfrey_transport::app::verifier()?)?;
@@ -36,15 +39,24 @@ fn shown(path: &Path) -> String {
     line(&shlex::try_quote(&path.to_string_lossy()).unwrap_or_default())
 }
 
+/// A slip of the hand must cost no file, so this replaces only an empty one, a proof or the verifier.
 fn save(output: &Path, content: &[u8]) -> Result<()> {
     let unusable = |cause: &str| Error::invalid(format!("Can't write {}: {cause}.", output.display()));
-    let full = output.real().or_else(|_| std::path::absolute(output)).map_err(|cause| unusable(&cause.to_string()))?;
-    if output == Path::new("-") || full.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-        return Err(unusable("it is not a regular file").hint("Give the name of a file."));
-    } else if !full.parent().is_some_and(Path::is_dir) {
-        return Err(unusable("its folder doesn't exist"));
-    }
-    palfrey_disk::write_atomic(&full, content)
+    let full = std::path::absolute(output).map_err(|cause| unusable(&cause.to_string()))?;
+    let is_ours =
+        |text: String| text.trim_start_matches('\u{feff}').starts_with(['{', '<']) && text.contains("in-toto");
+    let fault = match full.symlink_metadata() {
+        _ if output == Path::new("-") => "that is not a file's name",
+        Err(_) if !full.parent().is_some_and(Path::is_dir) => "its folder doesn't exist",
+        Ok(found) if !found.is_file() => "it is not a regular file",
+        Ok(found)
+            if found.len() > PROOF_BYTES || (found.len() > 0 && !fs::read_to_string(&full).is_ok_and(is_ours)) =>
+        {
+            "it exists, and is not a proof"
+        }
+        _ => return palfrey_disk::write_public(&full, content),
+    };
+    Err(unusable(fault).hint("Give the name of a new file."))
 }
 
 fn export(out: Out, id: &str, output: &Path, signed: bool) -> Result<Exit> {

@@ -54,7 +54,8 @@ pub fn judge<'a>(case: &'a Case, found: &mut Properties, report: &mut Report) ->
     let counted = latest.values().filter(|latest| latest.says_yes_to_this && latest.is_entitled);
     let (approvers, needed) = (Vec::from_iter(counted.map(|it| it.decision)), case.contract.required_approval_count);
     if let Some(review) = standing {
-        approvers.iter().for_each(|it| rules.in_order(&review.timestamp, &it.timestamp, "human_decisions"));
+        let reviewed_at = instant(&review.timestamp);
+        approvers.iter().for_each(|it| rules.follows(reviewed_at, &it.timestamp, "human_decisions"));
         let short = format_args!("It has {} of the {needed} approvals that it needs.", approvers.len());
         rules.require(approvers.len() as i64 >= needed, "HUMAN_QUORUM_INCOMPLETE", "human_decisions", short);
     }

@@ -7,7 +7,6 @@ mod work;
 use std::fmt::Display;
 
 pub use assent::Approver;
-pub use scope::is_safe;
 
 use crate::case::{Case, Observation, Observed};
 use crate::report::{Properties, Report, Status};
@@ -39,7 +38,11 @@ impl<'a> Rules<'a> {
     }
 
     fn in_order(&mut self, earlier: &str, later: &str, path: &str) {
-        let holds = instant(earlier).zip(instant(later)).is_some_and(|(earlier, later)| earlier <= later);
+        self.follows(instant(earlier), later, path);
+    }
+
+    fn follows(&mut self, earlier: Option<i128>, later: &str, path: &str) {
+        let holds = earlier.zip(instant(later)).is_some_and(|(earlier, later)| earlier <= later);
         self.require(holds, "LIFECYCLE_ORDER_INVALID", path, "A record has no time, or one before what it rests on.");
     }
 

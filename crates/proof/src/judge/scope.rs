@@ -3,34 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Rules;
+use crate::area::{Area, is_safe};
 use crate::case::Case;
 use crate::report::{Report, Status};
-use crate::statement::is_relative;
-
-/// Whether a case can hold this path. One that starts like a Windows drive can't.
-pub fn is_safe(path: &str) -> bool {
-    let mut letters = path.chars();
-    is_relative(path) && !(letters.next().is_some_and(char::is_alphabetic) && letters.next() == Some(':'))
-}
-
-/// Files and folders. The format has no globs.
-struct Area<'a>(BTreeSet<&'a str>);
-
-impl<'a> Area<'a> {
-    fn of(paths: impl IntoIterator<Item = &'a String>) -> Self {
-        Self(paths.into_iter().map(String::as_str).collect())
-    }
-
-    fn has(&self, path: &str) -> bool {
-        let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
-        is_safe(path) && ends.any(|end| self.0.contains(&path[..end]))
-    }
-}
 
 pub fn scope(case: &Case, report: &mut Report) -> Status {
     let mut rules = Rules::new(report, "Keep the work inside its boundary, or have the owner widen that.");
-    let boundary = Area::of(case.contract.allowed_resources.iter().chain(&case.contract.output_targets));
-    for path in boundary.0.iter().filter(|path| !is_safe(path)) {
+    let allowed = || case.contract.allowed_resources.iter().chain(&case.contract.output_targets);
+    let boundary = Area::of(allowed());
+    for path in allowed().filter(|path| !is_safe(path)) {
         rules.fire(
             "SCOPE_PATH_UNSAFE",
             "contract",
@@ -45,7 +26,11 @@ pub fn scope(case: &Case, report: &mut Report) -> Status {
     if let Some(attempt) = &case.attempt {
         let own = Area::of(&attempt.allowed_paths);
         keep(&attempt.allowed_paths, &boundary, "attempt.allowed_paths");
-        keep(&attempt.changed_files, if own.0.is_empty() { &boundary } else { &own }, "attempt.changed_files");
+        keep(
+            &attempt.changed_files,
+            if attempt.allowed_paths.is_empty() { &boundary } else { &own },
+            "attempt.changed_files",
+        );
         keep(&attempt.output_targets, &boundary, "attempt.output_targets");
     }
     for paths in case.receipt.iter().flat_map(|receipt| [&receipt.outputs_created, &receipt.undo_refs]) {

@@ -5,12 +5,13 @@ use serde_json::json;
 
 use super::envelope::{Envelope, Opened};
 use super::provenance::{self, Provenance};
-use crate::json::encode;
+use crate::json::{self, encode};
 use crate::keys::{Key, digest};
 use crate::report::Defect;
 use crate::statement::{self, IN_TOTO};
 
 const ENVELOPES: usize = 16;
+const APPROVALS: usize = 64;
 
 pub fn sign(statement: &str, provenance: &Provenance, key: &Key) -> String {
     let mut subjects = vec![json!({ "name": "pcaw-statement", "digest": { "sha256": digest(statement) } })];
@@ -77,7 +78,9 @@ impl Bundle {
         let [Some(first), Some(second)] = known else {
             return Err("lacks one of its two statements, or that is damaged");
         };
-        let read = serde_json::from_slice(&second.payload).map_err(|_| "has a damaged second statement")?;
+        let read = json::read(&second.payload).ok().and_then(|value| serde_json::from_value::<Second>(value).ok());
+        let read = read.filter(|it| it.predicate.approvals.len() <= APPROVALS);
+        let read = read.ok_or("has a second statement that is damaged, or past a limit")?;
         Ok(Self { envelopes: [first, second], second: read })
     }
 

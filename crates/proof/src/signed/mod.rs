@@ -78,7 +78,7 @@ pub(crate) fn check(
     let hosts = trust.map(|trust| trust.keys(KeyRole::Host)).unwrap_or_default();
     let mut signers = Vec::from_iter(bundle.envelopes.iter().map(|envelope| (KeyRole::Host, envelope.signer(&hosts))));
     signers.dedup();
-    signers.extend(provenance.approvals.iter().take(approvers.len()).map(|approval| {
+    signers.extend(provenance.approvals.iter().map(|approval| {
         let role = if matches!(approval.giver, Giver::Paired { .. }) { KeyRole::Paired } else { KeyRole::Local };
         let fits = approval.commit == case.head() && approval.is_signed(&case.contract.id);
         (role, fits.then_some(approval.key.as_str()))

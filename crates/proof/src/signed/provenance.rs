@@ -1,4 +1,4 @@
-//! The second statement of a signed proof: what PCAW v1 can't say. This is a stored format, and `docs/proofs.md`
+//! The second statement of a signed proof: what PCAW v1 can't say. This is a stored format, and `docs/proof-format.md`
 //! describes it. A reader ignores members that it doesn't know.
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,10 @@ pub struct Change {
     pub before: Option<String>,
     pub after: Option<String>,
     pub renamed_from: Option<String>,
+    /// Set if `path` had to be encoded.
+    pub real_path: Option<String>,
+    /// Of a link's target, or of a file that can't be a subject.
+    pub sha256: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -59,7 +59,14 @@ impl Trust {
         // Files that were joined end to end can have a byte-order mark anywhere.
         let text = text.replace('\u{feff}', "");
         let trust = if text.trim_start().starts_with('{') {
-            serde_json::from_str(&text).map_err(|_| "It is JSON, but not a list of keys.")?
+            let lists = serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<Vec<Self>, _>>();
+            Self {
+                items: lists
+                    .map_err(|_| "It is JSON, but not a list of keys.")?
+                    .into_iter()
+                    .flat_map(|it| it.items)
+                    .collect(),
+            }
         } else {
             let lines =
                 (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));

@@ -9,6 +9,7 @@ use palfrey_protocol::{Attempt, BlockerKind, CheckOutcome, Intent, Review, Time,
 
 use super::words::{check_name, is_portable, plain, spelling, word};
 use crate::boundary::{Boundary, deed, intent_of};
+use crate::contract::ENFORCED;
 use crate::{OWNER, lifecycle, path};
 
 const APPROVE: &str = "approve";
@@ -57,6 +58,11 @@ fn sorted(texts: impl IntoIterator<Item = String>) -> Vec<String> {
     BTreeSet::from_iter(texts).into_iter().collect()
 }
 
+/// The other actions are free text.
+fn enforced(actions: &[String]) -> Vec<String> {
+    sorted(actions.iter().filter(|action| ENFORCED.contains(&action.as_str())).cloned())
+}
+
 fn id(item: &WorkItem, record: &str) -> String {
     format!("{}-{record}", item.id)
 }
@@ -79,6 +85,8 @@ fn contract(item: &WorkItem) -> case::Contract {
     let (contract, attempt) = (&item.contract, item.attempt.as_ref());
     let completion = item.completion.as_ref();
     let status = match item.state {
+        // A merge that failed takes nothing from the approval of the commit itself.
+        _ if lifecycle::is_landable(item) => "completed",
         WorkState::Proposed => "proposed",
         WorkState::Ready | WorkState::InProgress => "active",
         WorkState::Blocked | WorkState::Rejected => "blocked",
@@ -88,15 +96,15 @@ fn contract(item: &WorkItem) -> case::Contract {
     };
     case::Contract {
         id: item.id.0.clone(),
-        title: if contract.from_prompt { String::new() } else { plain(&contract.title) },
+        title: if contract.title_was_typed { plain(&contract.title) } else { String::new() },
         palari: attempt.and_then(|it| it.builder.agent.as_deref()).map(plain).unwrap_or_default(),
         risk: word(contract.risk),
         intensity: if completion.is_some_and(|it| it.approval.is_none()) { "light" } else { "standard" }.into(),
         status: status.into(),
         allowed_resources: boundary(item),
         allowed_sources: sorted(contract.sources.iter().map(|source| plain(source))),
-        allowed_actions: sorted(contract.allowed_actions.iter().map(|action| plain(action))),
-        forbidden_actions: sorted(contract.forbidden_actions.iter().map(|action| plain(action))),
+        allowed_actions: enforced(&contract.allowed_actions),
+        forbidden_actions: enforced(&contract.forbidden_actions),
         current_attempt_id: attempt.map(|_| id(item, "attempt")).unwrap_or_default(),
         // To the format a quorum that is short is an error, so work that awaits approval lacks only its acceptance.
         required_approval_count: i64::from(completion.is_some_and(|it| it.approval.is_some())),

@@ -8,7 +8,9 @@ mod words;
 use std::collections::BTreeMap;
 
 pub use case::case;
+use palfrey_proof::json::is_noncharacter;
 use palfrey_proof::signed::provenance::{self, Change, Check, Provenance};
+use palfrey_proof::statement::Subjects;
 use palfrey_protocol::{FileKind, Party, PathChange, WorkItem};
 
 pub use self::words::spelling;
@@ -20,14 +22,16 @@ pub fn is_subject(change: &PathChange) -> bool {
     matches!(change.after, Some(FileKind::File | FileKind::Executable)) && words::is_portable(&change.path)
 }
 
-/// `renames` gives the old path of each new one.
-pub fn provenance(item: &WorkItem, renames: &BTreeMap<String, String>) -> Provenance {
+/// `renames` gives the old path of each new one, and `others` the digests of what is no subject.
+pub fn provenance(item: &WorkItem, renames: &BTreeMap<String, String>, others: &Subjects) -> Provenance {
     let attempt = item.attempt.as_ref();
     let changes = attempt.iter().flat_map(|attempt| &attempt.changes).map(|change| Change {
         path: spelling(&change.path),
         before: change.before.map(word),
         after: change.after.map(word),
         renamed_from: renames.get(&change.path).map(|old| spelling(old)),
+        real_path: (!words::is_portable(&change.path)).then(|| change.path.replace(is_noncharacter, "\u{fffd}")),
+        sha256: others.get(&change.path).cloned(),
     });
     let checks = attempt.iter().flat_map(|attempt| &attempt.checks).map(|check| Check {
         name: check_name(check),

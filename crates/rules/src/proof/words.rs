@@ -1,6 +1,6 @@
 //! The little text that a proof takes, made fit for it.
 
-use palfrey_proof::is_safe;
+use palfrey_proof::area::is_safe;
 use palfrey_proof::json::is_noncharacter;
 use palfrey_protocol::CheckResult;
 use serde::Serialize;
@@ -25,15 +25,18 @@ pub fn word(value: impl Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }
 
-/// Typed text, without each word that holds an absolute path or an address.
+/// Typed text, unless it holds an absolute path or an address. A path can have spaces, so no part of it is then safe.
 pub fn plain(text: &str) -> String {
     let continues_a_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '.' | '_' | '-' | '*' | ']');
     let is_absolute = |word: &str| {
         let mut starts = word.match_indices(['/', '\\']).map(|(at, _)| at);
-        word.len() > 1 && starts.any(|at| !word[..at].ends_with(continues_a_name))
+        word.len() > 1 && starts.any(|at| word.starts_with('-') || !word[..at].ends_with(continues_a_name))
     };
-    let words = text.split_whitespace().map(|word| if is_absolute(word) { "…" } else { word });
-    Vec::from_iter(words).join(" ").replace(is_noncharacter, "\u{fffd}")
+    if text.split_whitespace().any(is_absolute) {
+        "(withheld)".into()
+    } else {
+        text.replace(is_noncharacter, "\u{fffd}")
+    }
 }
 
 /// An item's own check has only a number, so it is told by its program too.
@@ -51,11 +54,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_absolute_path_is_left_out_however_it_is_written() {
-        for path in
-            ["/home/me/a", "(/etc)", "~/a", "`/srv`", r"C:\Users\me", r"\\nas\a", "--in=/srv", "https://me:key@a.test"]
-        {
-            assert_eq!(plain(&format!("Fix {path} now")), "Fix … now");
+    fn text_with_an_absolute_path_is_withheld_however_it_is_written() {
+        for path in [
+            "/home/me/a",
+            "(/etc)",
+            "~/a",
+            "`/srv`",
+            r"C:\Users\me",
+            r"\\nas\a",
+            "--in=/srv",
+            "-I/srv",
+            "https://me:key@a.test",
+        ] {
+            assert_eq!(plain(&format!("Fix {path} now")), "(withheld)");
         }
         assert_eq!(plain("Fix docs/a.md and/or ../b / app/[id]/c"), "Fix docs/a.md and/or ../b / app/[id]/c");
     }

@@ -13,7 +13,7 @@ use palfrey_disk::new_id;
 use palfrey_proof::keys::{Key, digest};
 use palfrey_proof::signed::provenance::JournalHead;
 use palfrey_protocol::rpc::Page;
-use palfrey_protocol::{Code, Error, Result, Time, WorkFilter, WorkId, WorkItem, WorkSummary};
+use palfrey_protocol::{BlockerKind, Code, Error, Result, Time, WorkFilter, WorkId, WorkItem, WorkSummary};
 use palfrey_rules::chain::{self, Audit};
 use palfrey_rules::record::{Event, FORMAT, Record};
 use palfrey_rules::{BUILDER, OWNER, REVIEWER, lifecycle};
@@ -201,7 +201,11 @@ pub(crate) fn fold(items: &mut BTreeMap<WorkId, WorkItem>, record: &Record, head
         }
         (_, None) => {}
     }
-    if let Some(item) = items.get_mut(id).filter(|_| !matches!(record.event, Event::Landed { .. })) {
+    let is_of_landing = match &record.event {
+        Event::SentBack { blocker } => blocker.kind == BlockerKind::Merge,
+        event => matches!(event, Event::Landed { .. }),
+    };
+    if let Some(item) = items.get_mut(id).filter(|_| !is_of_landing) {
         item.journal_head = head;
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use palfrey_os::files::{is_link_loop, open_beneath};
 use palfrey_os::{Facts, Obstacle, Opening, Real};
 use palfrey_proof::files::Found;
-use palfrey_proof::keys::digest_all;
+use palfrey_proof::keys::{digest, digest_all};
 use palfrey_proof::signed::trust::{KEYS_BYTES, Trust};
 use palfrey_proof::{PROOF_BYTES, Proof, SUBJECT_BYTES, Verdict};
 use palfrey_protocol::{Error, Result};
@@ -61,7 +61,7 @@ pub fn verify(path: &Path, root: Option<&Path>, reads_files: bool, trust: Option
 fn find(root: &Path, name: &str) -> Found {
     match open_beneath(root, name) {
         Ok(file) => hash(&file).unwrap_or_else(|cause| Found::Unread(cause.to_string())),
-        Err(Obstacle::Link) => Found::Link,
+        Err(Obstacle::Link(target)) => Found::Link(target.map(digest)),
         Err(Obstacle::Folder) => Found::Folder,
         Err(Obstacle::Special) => Found::Special,
         Err(Obstacle::Failed(cause)) if cause.kind() == io::ErrorKind::NotFound => Found::Missing,

@@ -3,8 +3,6 @@
 pub mod disk;
 pub mod range;
 
-use std::collections::BTreeMap;
-
 use palfrey_proof::case::Case;
 use palfrey_proof::files::Found;
 use palfrey_proof::signed::trust::{KeyRole, PublicKey, Trust};
@@ -31,15 +29,21 @@ pub struct Export {
 /// The same item always gives the same bytes.
 pub fn export(journal: &Journal, item: &WorkItem, signed: bool) -> Result<Export> {
     journal.check_signers(item)?;
-    let (objects, mut outputs, mut renames) = (journal.objects()?, Subjects::new(), BTreeMap::new());
+    let (objects, [mut outputs, mut others, mut renames]) = (journal.objects()?, <[Subjects; 3]>::default());
     if let Some(attempt) = &item.attempt {
         let mut blobs = objects.blobs()?;
-        for change in attempt.changes.iter().filter(|change| proof::is_subject(change)) {
-            let Found::Sha256(digest) = blobs.find(&attempt.commit, &change.path) else {
-                let message = format!("Git no longer has {} of commit {}.", change.path, short(&attempt.commit));
-                return Err(Error::new(Code::NotFound, message).hint("Fetch that commit, or restore it from a backup."));
-            };
-            outputs.insert(change.path.clone(), digest);
+        for change in attempt.changes.iter().filter(|change| change.after.is_some()) {
+            match (blobs.find(&attempt.commit, &change.path), proof::is_subject(change)) {
+                (Found::Sha256(digest), true) => _ = outputs.insert(change.path.clone(), digest),
+                (Found::Sha256(digest), false) => _ = others.insert(change.path.clone(), digest),
+                (_, false) => {}
+                (_, true) => {
+                    let message = format!("Git no longer has {} of commit {}.", change.path, short(&attempt.commit));
+                    return Err(
+                        Error::new(Code::NotFound, message).hint("Fetch that commit, or restore it from a backup.")
+                    );
+                }
+            }
         }
         let deleted = Vec::from_iter(attempt.changes.iter().filter(|change| change.after.is_none()).map(|it| &it.path));
         if signed && !deleted.is_empty() {
@@ -50,7 +54,7 @@ pub fn export(journal: &Journal, item: &WorkItem, signed: bool) -> Result<Export
     let case = proof::case(item, &outputs, &items::waiting_on(journal, item)?);
     let statement = statement::write(&case);
     let file = match signed {
-        true => signed::sign(&statement, &proof::provenance(item, &renames), &journal.site.journal_key()?),
+        true => signed::sign(&statement, &proof::provenance(item, &renames, &others), &journal.site.journal_key()?),
         false => statement.clone(),
     };
     Ok(Export { case, statement, file })
@@ -91,18 +95,31 @@ fn is_commit_id(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Keeps a completed item's signed proof in git, and returns its ref.
+/// Keeps an item's signed proof in git, and returns its ref.
 pub(crate) fn store(journal: &Journal, item: &WorkItem, commit: &str) -> Result<String> {
     let (objects, name) = (journal.objects()?, format!("{REFS}/{commit}"));
     let blob = objects.git(&["hash-object", "-w", "--stdin"]).input(export(journal, item, true)?.file).text()?;
     let tree = objects.git(&["mktree"]).input(format!("100644 blob {blob}\t{FILE}\n")).text()?;
-    let before = journal.repo.git(&["rev-parse", "--quiet", "--verify", &name]).text_if_any()?;
+    let before = stored(journal, commit)?;
     if before.as_ref().map(|before| objects.tree_of(before)).transpose()?.as_ref() != Some(&tree) {
         let kept =
             objects.commit(&tree, &Vec::from_iter(before.as_deref()), &format!("Proof of work item {}\n", item.id))?;
         journal.repo.git(&["update-ref", &name, &kept]).run()?;
     }
     Ok(name)
+}
+
+fn stored(journal: &Journal, commit: &str) -> Result<Option<String>> {
+    journal.repo.git(&["rev-parse", "--quiet", "--verify", &format!("{REFS}/{commit}")]).text_if_any()
+}
+
+/// For an item that the owner has turned back. If its proof was stored, one that is not accepted takes its place.
+pub(crate) fn withdraw(journal: &Journal, item: WorkItem) -> Result<WorkItem> {
+    let pushable = item.attempt.iter().filter(|attempt| attempt.apart && !lifecycle::is_landable(&item));
+    for attempt in pushable {
+        stored(journal, &attempt.commit)?.iter().try_for_each(|_| store(journal, &item, &attempt.commit).map(drop))?;
+    }
+    Ok(item)
 }
 
 /// Keeps the proof of work that is on its branch: it has landed, or was committed there.

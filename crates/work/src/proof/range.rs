@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use palfrey_disk::read_text;
+use palfrey_proof::area::Area;
 use palfrey_proof::signed::trust::Trust;
 use palfrey_proof::{PROOF_BYTES, Proof};
 use palfrey_protocol::{Code, Error, Result};
@@ -63,14 +64,21 @@ pub fn verify(repo: &Repo, range: &str, trust: Option<&Trust>) -> Result<Coverag
     }
     let mut uncovered = Vec::new();
     for commit in &mut commits {
-        let by_proof = covers.remove(&commit.commit).unwrap_or(commit.cover.clone());
-        commit.cover = match by_proof {
-            Cover::None { .. } if commit.parents.len() > 1 => gate.merge(commit, &uncovered)?,
-            cover => cover,
+        commit.cover = match covers.remove(&commit.commit) {
+            // Even among an item's commits, since its diff doesn't show what a merge dropped.
+            _ if commit.parents.len() > 1 => gate.merge(commit, &uncovered)?,
+            Some(cover) => cover,
+            None => commit.cover.clone(),
         };
         uncovered.extend(matches!(commit.cover, Cover::None { .. }).then(|| commit.commit.clone()));
     }
     Ok(Coverage { verified: uncovered.is_empty(), trusted: trust.is_some(), commits, uncovered })
+}
+
+/// The refs of the proofs that are stored for these commits.
+pub fn refs(repo: &Repo, range: &str) -> Result<Vec<String>> {
+    let commits = Gate { objects: Objects::borrowed(repo)?, trust: None }.list(range)?;
+    Ok(stored(repo, &commits)?.into_iter().map(|(commit, _)| format!("{REFS}/{commit}")).collect())
 }
 
 /// The commits that have a proof's ref, each with the blob in that.
@@ -86,7 +94,7 @@ fn resolve(repo: &Repo, name: &str) -> Result<String> {
     let found = repo.git(&["rev-parse", "--quiet", "--verify", "--end-of-options", &name]).text_if_any()?;
     found.filter(|found| is_commit_id(found)).ok_or_else(|| {
         Error::invalid(format!("There is no commit {:?}.", name.trim_end_matches("^{commit}")))
-            .hint("Check its spelling, or fetch it.")
+            .hint("Check its spelling, or fetch it. A shallow clone lacks older commits.")
     })
 }
 
@@ -102,7 +110,12 @@ impl Gate<'_> {
         let ends = range.trim().split_once("..").filter(|(from, to)| !from.is_empty() && !to.starts_with('.'));
         let (from, to) =
             ends.ok_or_else(|| Error::invalid("A range is two commits with two dots between, as in main..HEAD."))?;
-        let range = format!("{}..{}", resolve(repo, from)?, resolve(repo, to)?);
+        let (from, to) = (resolve(repo, from)?, resolve(repo, to)?);
+        if from != to && self.objects.is_ancestor(&to, &from)? {
+            return Err(Error::invalid("That range runs backwards, and so has no commits.")
+                .hint("Give the older commit first."));
+        }
+        let range = format!("{from}..{to}");
         let options =
             ["log", "-z", "--topo-order", "--format=%H %P%n%s", &format!("--max-count={}", COMMITS + 1), &range];
         let read = |entry: String| {
@@ -141,21 +154,25 @@ impl Gate<'_> {
             return refuse(format!("Its proof starts from {}, which this repository lacks.", short(base)));
         }
 
-        // Among the commits of an agent in the owner's working tree there can be changes that nobody was shown.
-        let name = |delta: &Delta| spelling(&spelled(&delta.path));
-        let mut unshown = BTreeSet::from_iter(self.objects.deltas(base, head)?.iter().map(name));
-        attempt.changed_files.iter().for_each(|path| _ = unshown.remove(path));
+        // An agent in the owner's working tree can have changes among its commits that the diff left out, or undo others'.
         let (named, work_item) = (BTreeSet::from_iter(&attempt.commits), &case.contract.id);
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.objects.beyond(base, head)?.into_iter().partition(|it| named.contains(it));
+        let by_others = if others.is_empty() { vec![] } else { self.objects.steps(&others)? };
+        let name = |delta: &Delta| spelling(&spelled(&delta.path));
+        let mut unshown = BTreeSet::from_iter(self.objects.deltas(base, head)?.iter().chain(&by_others).map(name));
+        attempt.changed_files.iter().for_each(|path| _ = unshown.remove(path));
+        let (boundary, is_plain) = (Area::of(&case.contract.allowed_resources), unshown.is_empty() && own.len() == 1);
         let cover = |commit: String| {
-            let steps = if unshown.is_empty() { vec![] } else { self.objects.steps(std::slice::from_ref(&commit))? };
-            Ok(match steps.iter().map(name).find(|path| unshown.contains(path)) {
+            let steps = if is_plain { vec![] } else { self.objects.steps(std::slice::from_ref(&commit))? };
+            Ok(match steps.iter().map(name).find(|path| unshown.contains(path) || !boundary.has(path)) {
                 Some(path) => {
                     (commit, uncovered(format!("It changes {path}, which is no part of work item {work_item}.")))
                 }
                 None => (commit, Cover::Proof { work_item: work_item.clone() }),
             })
         };
-        self.objects.beyond(base, head)?.into_iter().filter(|commit| named.contains(commit)).map(cover).collect()
+        own.into_iter().map(cover).collect()
     }
 
     /// A merge is covered if git, merging its parents afresh, gets the very same files.

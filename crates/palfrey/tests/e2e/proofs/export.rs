@@ -79,7 +79,7 @@ fn it_claims_the_state_that_it_derives_and_only_finished_work_is_accepted() {
 
     let id = project.add(&["--write", "docs", "--risk", "R1"]);
     project.run(0, &id, "echo b > docs/notes.md");
-    stands(&id, "completed", 0, "Accepted. These exact files completed on their checks alone");
+    stands(&id, "completed", 0, "Accepted. These exact files completed as work of low risk");
     let id = project.approved(&["--write", "docs"], "echo c > docs/notes.md");
     project.ok(&["reject", &id]);
     stands(&id, "blocked", 0, "Valid, but not accepted. The work was rejected.");
@@ -100,15 +100,33 @@ fn globs_are_expanded_and_deletions_renames_and_links_are_told_apart() {
     assert_eq!(case["contract"]["allowed_resources"], json!([&docs[..], &["src"]].concat()));
     assert_eq!(case["attempt"]["changed_files"], json!([&docs[..], &["src/app.py", "src/app.py/main"]].concat()));
     assert_eq!(case["evidence"]["artifacts"], json!(["docs/new.md", "src/app.py/main"]));
-    project.verify(0, &["--require-accepted"]);
+    assert!(project.shell("palfrey proof verify proof --require-accepted").contains("5 of their paths could not be"));
 
     project.export(&id, &["--signed"]);
     let changes = &project.verify(0, &["--require-accepted"])["signed"]["provenance"]["changes"];
-    assert_eq!(changes[0], json!({ "path": "README.md", "before": "file", "after": null, "renamed_from": null }));
+    assert_eq!([&changes[0]["path"], &changes[0]["after"]], [&json!("README.md"), &json!(null)]);
     assert_eq!([&changes[2]["after"], &changes[3]["renamed_from"]], ["symlink", "docs/old.md"]);
-    assert!(project.shell("palfrey proof verify proof").contains("no digest    docs/link.md"));
+    assert!(project.shell("palfrey proof verify proof --from-git").starts_with("Accepted. These exact files"));
+    for (harm, code) in [
+        ("echo back > README.md", "DELETED_FILE_PRESENT"),
+        ("ln -sf notes.md docs/link.md", "SUBJECT_DIGEST_MISMATCH"),
+        ("echo X > c:d.md", "SUBJECT_DIGEST_MISMATCH"),
+    ] {
+        project.shell(&format!("rm -f README.md; git checkout -q .; {harm}"));
+        assert_eq!(project.faults(&[]), code, "{harm}");
+    }
+}
+
+#[test]
+fn a_deletion_is_checked_though_a_link_or_a_namesake_takes_its_place() {
+    let project = Project::new("");
+    let script = "mv README.md readme.md; mv docs papers; ln -s papers docs";
+    project.export(&project.landed(&["--allow-action", "symlink"], script), &["--signed"]);
+    project.verify(0, &["--require-accepted"]);
     project.shell("echo back > README.md");
     assert_eq!(project.faults(&[]), "DELETED_FILE_PRESENT");
+    project.export(&project.landed(&["--write", "src"], "rm src/app.py"), &["--signed"]);
+    assert_eq!(project.faults(&["--subject-root", "nowhere"]), "SUBJECT_ROOT_INVALID");
 }
 
 #[test]
@@ -121,11 +139,11 @@ fn it_holds_no_secret_no_transcript_text_and_no_absolute_path() {
     project.ok(&["ask", &format!("hush, see {root}"), "--in", ".", "--agent", "builder", "--reviewer", "critic"]);
     let asked = text(&project.ok(&["queue"])["items"][0]["id"]).to_owned();
     let title = format!("Tidy {root}/a");
-    let options = ["--goal", "hush", "--check", "echo hush", "--check", "/bin/echo hush", "--forbid-action", root];
+    let options = ["--goal", "hush", "--check", "echo hush", "--check", "/bin/echo hush", "--forbid-action", "hush"];
     let typed = text(&project.ok(&[&["work", "add", &title], &options[..]].concat())["id"]).to_owned();
     project.run(3, &typed, script);
 
-    for (id, title) in [(&asked, ""), (&typed, "Tidy …")] {
+    for (id, title) in [(&asked, ""), (&typed, "(withheld)")] {
         assert_eq!(project.approve(id)["attempt"]["not_done"], json!(["hush"]));
         let statement = project.export(id, &[]);
         let second = json!(Proof::read(project.export(id, &["--signed"]).into()).provenance().unwrap());
@@ -152,11 +170,11 @@ fn a_client_downloads_the_same_bytes_in_chunks() {
 }
 
 #[test]
-fn an_output_that_is_no_file_is_refused_and_left_alone() {
+fn an_output_that_is_no_proof_is_refused_and_left_alone() {
     let (project, id) = tidied();
-    project.shell("mkfifo pipe");
-    for output in ["pipe", "docs", "-", "nowhere/proof"] {
+    project.shell("mkfifo pipe; ln -s README.md link");
+    for output in ["pipe", "link", "README.md", "/dev/stdout", "docs", "-", "nowhere/proof"] {
         project.refused("invalid", &["proof", "export", &id, "--output", output]);
     }
-    project.shell("test -p pipe; palfrey proof page -o page.html; grep -q WebAssembly page.html");
+    project.shell("test -p pipe; git diff --quiet; umask 22; palfrey proof page -o page; palfrey proof page -o page; grep -q WebAssembly page; ls -l page | grep -q ^-rw-r--r--");
 }

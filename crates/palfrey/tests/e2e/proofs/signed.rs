@@ -112,7 +112,7 @@ fn no_part_can_be_changed_dropped_or_taken_from_another_proof() {
 }
 
 #[test]
-fn a_host_cannot_make_up_an_approval_or_say_that_a_phone_gave_it() {
+fn the_hosts_key_alone_signs_no_approval_and_cannot_say_that_a_phone_gave_one() {
     let (project, id) = tidied();
     let (statement, host) = (project.export(&id, &[]), Key::from_seed(&[7; 32]));
     let honest = Proof::read(project.export(&id, &["--signed"]).into()).provenance().unwrap().clone();
@@ -142,7 +142,7 @@ fn a_file_of_keys_reads_as_people_save_it_or_says_why_not() {
     project.export(&id, &["--signed"]);
     for save in [
         r"{ printf '\357\273\277# Ours\r\n\r\n'; palfrey proof keys | sed 's/^h/  H/; s/ /\t/3; s/$/\r/'; }",
-        "palfrey proof keys --json",
+        "{ PALFREY_HOME=~/another palfrey proof keys --json; palfrey proof keys --json; }",
         "{ PALFREY_HOME=~/another palfrey proof keys; palfrey proof keys; }",
     ] {
         project.shell(&format!("{save} > keys"));

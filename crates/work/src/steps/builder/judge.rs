@@ -99,7 +99,7 @@ impl Step<'_> {
             notes.asked.last().filter(|_| !is_first).map_or(self.job.title.clone(), |last| contract::title_of(last));
         let goal = Some(std::mem::take(&mut notes.asked).join("\n\n")).filter(|goal| !goal.is_empty());
         let contract =
-            Box::new(Contract { goal: goal.unwrap_or_else(|| title.clone()), title, from_prompt: true, ..draft });
+            Box::new(Contract { goal: goal.unwrap_or_else(|| title.clone()), title, title_was_typed: false, ..draft });
         let id = WorkId(new_id()?);
         (notes.item, notes.draft) = (Some(id.clone()), None);
         let item = self.journal.write(|batch| {
