@@ -202,7 +202,7 @@ test("folders, namesakes and a deleted file are each taken for what they are", a
   rmSync(inShop("docs/notes.md"));
   copyFileSync(signed, inShop("work.intoto.jsonl"));
   await verifier.drop([shop.path]);
-  await agrees(verifier, shop, "Not valid", ["DELETED_FILE_PRESENT", "SUBJECT_MISSING"], inShop("work.intoto.jsonl"));
+  await agrees(verifier, shop, "Not valid", ["SUBJECT_MISSING", "DELETED_FILE_PRESENT"], inShop("work.intoto.jsonl"));
 });
 
 test("from a static host, which sends no sandbox, a dropped folder opens too", async ({ shop, host, open }) => {
