@@ -1,13 +1,13 @@
 //! Digests and Ed25519 signatures, as the text that records hold.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use sha2::{Digest, Sha256};
 
-const PIECE_BYTES: usize = 128 << 10;
+const PIECE_BYTES: usize = 64 << 10;
 
 /// SHA-256, in lower-case hex.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -19,11 +19,11 @@ pub fn is_digest(text: &str) -> bool {
 }
 
 /// [`digest`], of all that a reader has, in constant memory.
-pub fn digest_all(mut reader: impl Read) -> io::Result<String> {
-    let (mut hasher, mut piece) = (Sha256::new(), Vec::with_capacity(PIECE_BYTES));
-    while reader.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut piece)? > 0 {
-        hasher.update(&piece);
-        piece.clear();
+pub fn digest_all(reader: impl Read) -> io::Result<String> {
+    let (mut hasher, mut reader) = (Sha256::new(), BufReader::with_capacity(PIECE_BYTES, reader));
+    while let piece @ [_, ..] = reader.fill_buf()? {
+        hasher.update(piece);
+        reader.consume(PIECE_BYTES);
     }
     Ok(hex(&hasher.finalize()))
 }
