@@ -74,7 +74,10 @@ fn tool_list(tools: Tools, role: Option<WorkRole>) -> String {
     let lines = offered(role).map(|tool| {
         format!("\n- {}: {} Example: `palfrey tool {} '{}'`", tool.name, tool.description, tool.name, tool.example)
     });
-    format!("Reach the owner with these tools, {ways} as `palfrey tool NAME 'JSON'`:{}", String::from_iter(lines))
+    format!(
+        "Reach the owner, and use their phone, with these tools, {ways} as `palfrey tool NAME 'JSON'`:{}",
+        String::from_iter(lines)
+    )
 }
 
 fn folders(briefing: &Briefing) -> String {

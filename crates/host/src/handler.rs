@@ -8,19 +8,22 @@ use palfrey_protocol::limits::NAME_CHARS;
 use palfrey_protocol::relay::{News, Uplink};
 use palfrey_protocol::rpc::{self, Call, Credential, Method, Redeem, owner_only};
 use palfrey_protocol::service::{Delivery, Handler, Pages, Request};
-use palfrey_protocol::{Code, Entry, Environment, Error, FeedItem, Principal, Result, Role, RunId, Time};
+use palfrey_protocol::{
+    Code, Entry, Environment, Errands, Error, FeedItem, HostId, Principal, Result, Role, RunId, Time,
+};
 use palfrey_rules::OWNER;
 use palfrey_store::{RequestKey, Store};
 use palfrey_work::caller;
 use serde_json::Value;
+use tokio::sync::watch;
 
 use crate::environment::Lent;
 use crate::remote::{self, pairing};
 use crate::runs::{commands, files, start, transcript};
 use crate::unattended::{alerts, queue, slots, usage, webhook};
 use crate::{
-    Host, agents, attachments, checkup, clients, environment, palmier, projects, push, secrets, settings, streams,
-    tasks, updates, work,
+    Host, agents, attachments, checkup, clients, environment, palmier, phone, projects, push, secrets, settings,
+    streams, tasks, updates, work,
 };
 
 /// One request on its way through a method.
@@ -134,6 +137,12 @@ fn route(cx: &Context, call: Call) -> Result<Value> {
         Call::InviteClient(params) => cx.answer(params, pairing::invite),
         Call::Uninvite(params) => cx.answer(params, pairing::uninvite),
         Call::LinkClient(params) => cx.answer(params, clients::make_linked),
+        Call::GetPhone(params) => cx.answer(params, phone::get),
+        Call::ListPhoneUses(params) => cx.answer(params, phone::activity),
+        Call::MakeOffer(params) => cx.answer(params, phone::offer),
+        Call::TakeErrand(params) => cx.answer(params, phone::take),
+        Call::AnswerErrand(params) => cx.answer(params, phone::answer),
+        Call::ReportEvents(params) => cx.answer(params, phone::events::report),
         Call::Subscribe(params) => cx.answer(params, push::subscribe),
         Call::TestPush(params) => cx.answer(params, push::test),
         Call::Upload(params) => cx.answer(params, attachments::upload),
@@ -226,6 +235,10 @@ impl Handler for Host {
         streams::watch(self.clone(), run, after)
     }
 
+    fn attend(&self, who: &Principal) -> Pages<Errands> {
+        phone::attend(self.clone(), who.clone())
+    }
+
     async fn revoked(&self, who: Principal) {
         let mut changes = self.feed.subscribe();
         loop {
@@ -263,17 +276,35 @@ impl Handler for Host {
     }
 
     fn uplinks(&self) -> BoxStream<'static, Option<Uplink>> {
-        let mut uplink = self.reach.uplink.subscribe();
-        uplink.mark_changed();
-        let next = async |mut uplink: tokio::sync::watch::Receiver<Option<Uplink>>| {
-            uplink.changed().await.ok()?;
-            let now = uplink.borrow_and_update().clone();
-            Some((now, uplink))
-        };
-        stream::unfold(uplink, next).boxed()
+        values_of(&self.reach.uplink)
     }
 
     fn hear_of_relay(&self, news: News) {
         self.hear_news(news);
     }
+
+    fn lan_ports(&self) -> BoxStream<'static, Option<u16>> {
+        values_of(&self.reach.lan.wanted)
+    }
+
+    fn hear_of_lan(&self, opened: Result<Option<u16>, String>) {
+        let _before = self.reach.lan.opened.send_replace(opened);
+        self.attendance.stir.send_replace(());
+    }
+
+    fn id(&self) -> &HostId {
+        &self.reach.id
+    }
+}
+
+/// Its value now, and again each time that it is set.
+fn values_of<T: Clone + Send + Sync + 'static>(sender: &watch::Sender<T>) -> BoxStream<'static, T> {
+    let mut receiver = sender.subscribe();
+    receiver.mark_changed();
+    let next = async |mut receiver: watch::Receiver<T>| {
+        receiver.changed().await.ok()?;
+        let now = receiver.borrow_and_update().clone();
+        Some((now, receiver))
+    };
+    stream::unfold(receiver, next).boxed()
 }

@@ -13,15 +13,15 @@ use palfrey_sandbox::{Backend, Choice, Detected};
 use palfrey_store::Store;
 use tokio::sync::{Notify, watch};
 
-use crate::Paths;
 use crate::clients::Links;
 use crate::environment::{Lent, this_environment};
-use crate::remote::{Reach, pairing};
+use crate::remote::{Reach, lan, pairing};
 use crate::runs::Live;
 use crate::secrets::owner_key_or_new;
 use crate::settings::Saved;
 use crate::streams::Growth;
 use crate::unattended::queue;
+use crate::{Paths, phone};
 
 /// The daemon. Clones share it.
 #[derive(Clone)]
@@ -50,6 +50,7 @@ pub struct Shared {
     pub(crate) tasks_changed: Notify,
     pub(crate) updates: crate::updates::Known,
     pub(crate) download: crate::work::proofs::Download,
+    pub(crate) attendance: phone::Attendance,
     started_at: Time,
     state: Mutex<State>,
     sandbox: Mutex<Option<(Wanted, Detected)>>,
@@ -103,6 +104,7 @@ impl Host {
             stop: Notify::new(),
             updates: Default::default(),
             download: Default::default(),
+            attendance: Default::default(),
             started_at: Time::now(),
             due: watch::Sender::new(None),
             busy: watch::Sender::new(false),
@@ -113,6 +115,7 @@ impl Host {
         }));
         host.recover_runs()?;
         host.go_unattended()?;
+        host.reach.lan.wanted.send_replace(lan::wanted(&host));
         host.send_roster(&host.lock())?;
         tokio::spawn(crate::push::keep(host.clone()));
         crate::updates::probe_soon(&host);
@@ -136,6 +139,8 @@ impl Host {
     /// Follows every change of the store: starts what can now start, and wakes the feed's readers.
     pub(crate) fn settle(&self, state: &mut State) -> Result<()> {
         let (started, dispatched) = (queue::start_waiting(self, state), self.dispatch(state));
+        let called = phone::calls::advance(state);
+        self.attendance.stir.send_replace(());
         let again = started.clone().unwrap_or(Some(Time::now()));
         let (due, busy) =
             (state.store.next_due()?.into_iter().chain(again).min(), state.live.values().any(|it| it.busy));
@@ -143,7 +148,7 @@ impl Host {
         self.busy.send_if_modified(|before| std::mem::replace(before, busy) != busy);
         let latest = state.store.feed_seq()?;
         self.feed.send_if_modified(|seq| std::mem::replace(seq, latest) != latest);
-        started.and(dispatched)
+        started.and(dispatched).and(called)
     }
 
     /// Runs work that waits on the lock or the disk, off the thread that serves connections.

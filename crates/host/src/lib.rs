@@ -10,6 +10,7 @@ mod handler;
 mod host;
 mod palmier;
 mod paths;
+mod phone;
 mod projects;
 mod push;
 mod remote;

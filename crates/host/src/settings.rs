@@ -8,12 +8,14 @@ use palfrey_os::Real;
 use palfrey_protocol::limits::INSTRUCTION_BYTES;
 use palfrey_protocol::{Access, AlertKind, Code, Error, Limits, Result, Settings, rpc};
 use palfrey_sandbox::Choice;
+use palfrey_store::Store;
 use serde::Deserialize;
 use toml_edit::{DocumentMut, value};
 
 use crate::Paths;
 use crate::agents::Agents;
 use crate::handler::Context;
+use crate::remote::lan;
 use crate::unattended::{caps, usage};
 
 #[derive(Deserialize)]
@@ -29,6 +31,8 @@ pub struct Saved {
     pub keep_days: u32,
     pub keep_awake: bool,
     pub push_contact: Option<String>,
+    pub lan: bool,
+    pub lan_port: u16,
     pub sandbox: Choice,
     pub max_landlock_abi: Option<u8>,
     /// For each agent, the name of the variable whose API key the owner chose to pass to it.
@@ -51,6 +55,8 @@ impl Default for Saved {
             keep_days: 0,
             keep_awake: true,
             push_contact: None,
+            lan: false,
+            lan_port: 7258,
             sandbox: Choice::Auto,
             max_landlock_abi: None,
             api_keys: BTreeMap::new(),
@@ -122,6 +128,8 @@ pub fn get(cx: &Context, _: rpc::GetSettings) -> Result<Settings> {
         keep_days: saved.keep_days,
         keep_awake: saved.keep_awake,
         push_contact: saved.push_contact,
+        lan: saved.lan,
+        lan_port: saved.lan_port,
     })
 }
 
@@ -157,6 +165,8 @@ pub fn update(cx: &Context, params: rpc::UpdateSettings) -> Result<Settings> {
                 ("confirm_seconds", params.confirm_seconds.map(number)),
                 ("keep_days", params.keep_days.map(number)),
                 ("push_contact", params.push_contact.filter(|contact| !contact.is_empty()).map(value)),
+                ("lan", params.lan.map(value)),
+                ("lan_port", params.lan_port.map(|port| number(port.into()))),
                 ("keep_awake", params.keep_awake.map(value)),
             ];
             for (key, item) in changes.into_iter().filter_map(|(key, item)| Some((key, item?))) {
@@ -168,6 +178,8 @@ pub fn update(cx: &Context, params: rpc::UpdateSettings) -> Result<Settings> {
     if params.limits.is_some() {
         cx.unkeyed().apply(|store| store.clear(AlertKind::Capped, ""))?;
     }
+    lan::follow_settings(cx.host);
+    cx.unkeyed().apply(Store::phone_changed)?;
     if params.keep_days.is_some() {
         usage::sweep_soon(cx.host);
     }

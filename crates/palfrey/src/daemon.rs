@@ -13,7 +13,7 @@ use palfrey_host::{Host, Paths};
 use palfrey_os::socket::{self, AsyncListener, Stream};
 use palfrey_os::{Starting, process};
 use palfrey_protocol::{Code, Error, Result};
-use palfrey_transport::{Loopback, OUTSIDE, serve_private, uplink};
+use palfrey_transport::{Loopback, OUTSIDE, lan, serve_private, uplink};
 use tokio::runtime::Runtime;
 use tracing_subscriber::fmt::writer::MakeWriterExt;
 
@@ -178,6 +178,7 @@ pub fn serve(port: Option<u16>, background: bool, ready: impl FnOnce(&Host) -> R
         serve_private(private.map_err(Error::doing("open the daemon's socket"))?, host.clone());
         loopback.serve(host.clone());
         tokio::spawn(uplink::keep(host.clone()));
+        tokio::spawn(lan::keep(host.clone()));
         tracing::info!(pid = std::process::id(), "Palfrey {} is at {}", env!("CARGO_PKG_VERSION"), host.url());
         ready(&host)?;
         tokio::select! {

@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 static HOST: OnceLock<String> = OnceLock::new();
 
 /// The commands that can be for another host.
-const COMMANDS: &[&str] =
-    &["info", "settings", "alerts", "usage", "agents", "pair", "clients", "ask", "task", "run", "projects", "runs"];
+const COMMANDS: &[&str] = &[
+    "info", "settings", "alerts", "usage", "agents", "pair", "clients", "phone", "ask", "task", "run", "projects",
+    "runs",
+];
 
 pub fn host() -> Option<&'static str> {
     HOST.get().map(String::as_str)

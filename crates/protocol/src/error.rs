@@ -39,6 +39,16 @@ pub enum Code {
     NoAgent,
     /// The host has no sandbox, and the owner hasn't allowed runs without one.
     NoSandbox,
+    /// No client is linked.
+    NoPhone,
+    /// The phone doesn't lend that capability to this host.
+    SwitchedOff,
+    /// The owner said no to a use of the phone.
+    Denied,
+    /// The phone did not take the request in time, and now never will.
+    Unreachable,
+    /// The phone took the request, and has not said whether it was done.
+    Unknown,
     /// The daemon or a supervisor can't be reached.
     Unavailable,
     Internal,

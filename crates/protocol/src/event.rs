@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Handover, Notification, SandboxKind, Status, Time, Usage, WorkId};
+use crate::{Error, Handover, Notification, PhoneRequest, PhoneState, SandboxKind, Status, Time, Usage, WorkId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Entry {
@@ -55,6 +55,18 @@ pub enum Event {
     },
     Notification {
         notification: Notification,
+    },
+    /// A call of a phone tool. Its entry's number names it.
+    PhoneCall {
+        deed: String,
+        details: String,
+        request: PhoneRequest,
+    },
+    /// How the call with that number went. What the phone answered goes to the agent alone.
+    PhoneResult {
+        call: u64,
+        state: PhoneState,
+        error: Option<Error>,
     },
     /// A remark by the agent's CLI, such as a retry.
     Notice {

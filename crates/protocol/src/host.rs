@@ -199,6 +199,9 @@ pub struct Settings {
     pub keep_awake: bool,
     /// A `mailto:` or `https:` address that push services are given in place of the app's.
     pub push_contact: Option<String>,
+    /// Lets the Android app reach the host straight over the local network, at this port.
+    pub lan: bool,
+    pub lan_port: u16,
 }
 
 /// A terminal's environment variables, sent so that a run can use the ones that its task names.

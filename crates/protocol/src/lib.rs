@@ -6,6 +6,8 @@ mod event;
 mod host;
 mod ids;
 pub mod limits;
+mod phone;
+pub mod phone_tools;
 pub mod relay;
 mod remote;
 pub mod rpc;
@@ -26,6 +28,8 @@ pub use host::{
     SandboxKind, Settings, Update,
 };
 pub use ids::{ClientId, HostId, RunId, TaskId, Time, WorkId};
+pub use phone::*;
+pub use phone_tools::PhoneRequest;
 pub use remote::*;
 pub use run::{Failure, FailureKind, Notification, Permission, Question, Run, Status, Usage};
 pub use socket::{Change, ClientFrame, FeedItem, ServerFrame};

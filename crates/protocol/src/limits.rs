@@ -73,3 +73,12 @@ pub const ATTACHMENTS: usize = 10;
 pub const UPLOADS: usize = 50;
 /// How many tools a task can allow by name.
 pub const ALLOWED_TOOLS: usize = 200;
+/// A call of a phone tool, as JSON, and the phone's answer.
+pub const PHONE_REQUEST_BYTES: usize = 16 * KIB;
+pub const PHONE_ANSWER_BYTES: usize = 256 * KIB;
+pub const SMS_CHARS: usize = 1600;
+/// How long a phone has to take a request, and then to answer it.
+pub const PHONE_TAKE_SECONDS: i64 = 10;
+pub const PHONE_ANSWER_SECONDS: i64 = 45;
+/// A task's SMS in an hour, past which each is shown first whatever was granted.
+pub const HOURLY_SMS: u32 = 20;

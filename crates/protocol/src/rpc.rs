@@ -11,9 +11,10 @@ use ts_rs::{TS, TypeVisitor};
 
 use crate::{
     Access, AgentCheck, AgentInfo, AgentOptions, AlertKind, Client, ClientId, Code, Entry, Environment, Error,
-    FilePatch, HostInfo, Imported, Invitation, Limits, Occasion, Preview, Project, Pushed, Result, Role, Run, RunId,
-    Schedule, Settings, Spending, Subscription, Task, TaskId, TaskSpec, Template, Time, Triggers, Update, Webhook,
-    WorkFilter, WorkId, WorkSpec, WorkSummary, WorkView, Yes,
+    FilePatch, HostInfo, Imported, Invitation, Limits, Occasion, Offer, PhoneAnswer, PhoneEvent, PhoneInfo, PhoneUse,
+    Preview, Project, Pushed, Result, Role, Run, RunId, Schedule, Settings, Spending, Subscription, Taken, Task,
+    TaskId, TaskSpec, Template, Time, Triggers, Update, Webhook, WorkFilter, WorkId, WorkSpec, WorkSummary, WorkView,
+    Yes,
 };
 
 /// The parameters of one method.
@@ -113,6 +114,8 @@ methods! {
         pub keep_days: Option<u32>,
         pub keep_awake: Option<bool>,
         pub push_contact: Option<String>,
+        pub lan: Option<bool>,
+        pub lan_port: Option<u16>,
     } -> Settings;
 
     "agent.list", Script, ListAgents { pub environment: Option<Environment> } -> Page<AgentInfo>;
@@ -141,11 +144,24 @@ methods! {
     "clients.revoke_all", Owner, RevokeAllClients {} -> Done;
     "clients.revoke_self", Script, RevokeSelf {} -> Done;
     /// Makes a pairing code, in place of any earlier one. A `direct` one is for this machine's browser, and needs no relay.
-    "clients.invite", Owner, InviteClient { pub direct: Option<bool> } -> Invitation;
+    /// With `link`, the client that pairs becomes the linked one.
+    "clients.invite", Owner, InviteClient { pub direct: Option<bool>, pub link: Option<bool> } -> Invitation;
     /// Takes back the code that was made for this client, if it is still open.
     "clients.uninvite", Owner, Uninvite { pub id: ClientId } -> Done;
     /// Makes this paired client the linked one. With no `id`, none is.
     "clients.link", Owner, LinkClient { pub id: Option<ClientId> } -> Done;
+
+    "phone.get", Owner, GetPhone {} -> PhoneInfo;
+    /// Every call of a phone tool, newest first.
+    "phone.activity", Owner, ListPhoneUses { pub cursor: Option<String>, pub limit: Option<u32> } -> Page<PhoneUse>;
+    /// Says what this paired client lends, or would if it were the linked one.
+    "phone.offer", Owner, MakeOffer { pub offer: Offer } -> Done;
+    /// Asks leave to act on a request. Only one `taker` gets it, as often as that asks; others are refused as `settled`.
+    "phone.take", Owner, TakeErrand { pub id: String, pub taker: String } -> Taken;
+    /// The first answer counts. One that comes too late for the agent still mends the account.
+    "phone.answer", Owner, AnswerErrand { pub id: String, pub answer: PhoneAnswer } -> Done;
+    /// Up to 200 events, oldest first. Once this returns, the phone can forget them.
+    "phone.report", Owner, ReportEvents { pub events: Vec<PhoneEvent> } -> Done;
 
     /// Sends the caller pushes from now on. With no `subscription`, stops that.
     "push.subscribe", Owner, Subscribe { pub subscription: Option<Subscription> } -> Done;

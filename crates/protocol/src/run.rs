@@ -127,6 +127,8 @@ pub struct Question {
     pub access: Option<Access>,
     /// Set when the agent asks to use this tool. The first two choices allow it, and any other reply denies it.
     pub tool: Option<String>,
+    /// Set with `tool` when that is a call of the phone, whose number this is.
+    pub phone_call: Option<u64>,
     /// The text repeats the agent's final message, which the transcript has already.
     pub from_message: bool,
     pub expires_at: Time,

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::relay::{Enrolment, News, Ticket, Uplink};
 use crate::rpc::{Credential, Redeem};
-use crate::{Entry, Error, FeedItem, Notice, Principal, Result, RunId, Subscription, TaskId};
+use crate::{Entry, Errands, Error, FeedItem, HostId, Notice, Principal, Result, RunId, Subscription, TaskId};
 
 /// Pages that are read only as fast as the client takes them. An error is the last item.
 pub type Pages<T> = Pin<Box<dyn Stream<Item = Result<Vec<T>>> + Send>>;
@@ -41,6 +41,7 @@ pub trait Handler: Clone + Send + Sync + 'static {
     fn deliver(&self, delivery: Delivery) -> impl Future<Output = Result<()>> + Send;
     fn feed(&self, who: &Principal, after: u64) -> Pages<FeedItem>;
     fn watch(&self, who: &Principal, run: RunId, after: u64) -> Pages<Entry>;
+    fn attend(&self, who: &Principal) -> Pages<Errands>;
     /// Ends when this caller's credential is revoked.
     fn revoked(&self, who: Principal) -> impl Future<Output = ()> + Send;
 
@@ -58,6 +59,11 @@ pub trait Handler: Clone + Send + Sync + 'static {
     /// How to be on a relay: now, and again each time that it should be tried afresh.
     fn uplinks(&self) -> Pin<Box<dyn Stream<Item = Option<Uplink>> + Send>>;
     fn hear_of_relay(&self, news: News);
+    /// The port to listen at on the LAN, if any: now, and each time that the owner sets it.
+    fn lan_ports(&self) -> Pin<Box<dyn Stream<Item = Option<u16>> + Send>>;
+    /// Hears the port that was opened, or why none was.
+    fn hear_of_lan(&self, opened: Result<Option<u16>, String>);
+    fn id(&self) -> &HostId;
 }
 
 /// The calls that a host makes by itself. Each blocks.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Entry, Error, Run, RunId, Task, TaskId};
+use crate::{Entry, Errands, Error, Run, RunId, Task, TaskId};
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "kebab-case")]
@@ -33,6 +33,10 @@ pub enum ClientFrame {
         run_id: RunId,
         after: u64,
     },
+    /// Streams `errands` to a paired client until `cancel`: at once, and after each change.
+    Attend {
+        id: u32,
+    },
     Cancel {
         id: u32,
     },
@@ -59,6 +63,10 @@ pub enum ServerFrame {
     Events {
         id: u32,
         items: Vec<Entry>,
+    },
+    Errands {
+        id: u32,
+        items: Vec<Errands>,
     },
     /// The last frame. With the code `unauthorized`, the token is no good.
     Closing {
@@ -93,6 +101,8 @@ pub enum Change {
     },
     /// Some repository's work items changed, and should be fetched again.
     Work,
+    /// The phone's activity, or whether it is connected, changed.
+    Phone,
     /// Agents, projects, clients, settings or alerts changed, and should be fetched again.
     Host,
 }

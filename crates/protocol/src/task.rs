@@ -81,7 +81,8 @@ pub struct AgentOptions {
     pub model: Option<String>,
     /// The CLI's permission prompts go to the owner. Otherwise each gets a yes.
     pub ask_permission: bool,
-    /// The tools that need no asking.
+    /// The tools that need no asking. For the phone, `send-sms-message:NUMBER` names a recipient, and `TOOL:triggered`
+    /// gives its data to runs that outside text can reach.
     pub allow: Vec<String>,
 }
 

@@ -2,10 +2,12 @@
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Access, Error, Opinion, Result, Verdict, WorkRole};
+use crate::phone_tools::PHONE_TOOLS;
+use crate::{Access, Error, Opinion, PhoneRequest, Result, Verdict, WorkRole};
 
 /// The variable that holds the path of a run's tool socket.
 pub const SOCKET_VARIABLE: &str = "PALFREY_RUN_SOCKET";
@@ -67,12 +69,24 @@ pub struct Definition {
     pub schema: fn() -> Map<String, Value>,
 }
 
+pub(crate) fn read<T: DeserializeOwned>(name: &str, example: &str, arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).map_err(|cause| {
+        Error::invalid(format!("Wrong arguments for {name}: {cause}.")).hint(format!("For example: {example}"))
+    })
+}
+
+fn unknown(name: &str) -> Error {
+    let names = Vec::from_iter(TOOLS.iter().chain(PHONE_TOOLS).map(|tool| tool.name));
+    Error::invalid(format!("There is no tool called {name:?}.")).hint(format!("The tools are {}.", names.join(", ")))
+}
+
 macro_rules! tools {
     ($($name:literal => $input:ident, $role:expr, $example:literal, $description:literal;)*) => {
         /// A call whose arguments have been read.
         #[derive(Clone, Debug, PartialEq)]
         pub enum Tool {
             $($input($input),)*
+            Phone(PhoneRequest),
         }
 
         pub const TOOLS: &[Definition] =
@@ -81,12 +95,8 @@ macro_rules! tools {
         impl Tool {
             pub fn parse(name: &str, arguments: Value) -> Result<Self> {
                 match name {
-                    $($name => serde_json::from_value(arguments).map(Self::$input).map_err(|cause| {
-                        Error::invalid(format!("Wrong arguments for {name}: {cause}."))
-                            .hint(concat!("For example: ", $example))
-                    }),)*
-                    _ => Err(Error::invalid(format!("There is no tool called {name:?}."))
-                        .hint(format!("The tools are {}.", [$($name),*].join(", ")))),
+                    $($name => read($name, $example, arguments).map(Self::$input),)*
+                    _ => PhoneRequest::parse(name, arguments).ok_or_else(|| unknown(name))?.map(Self::Phone),
                 }
             }
         }
@@ -114,7 +124,8 @@ tools! {
 
 /// The tools of a run with this part in a work item, or with none.
 pub fn offered(role: Option<WorkRole>) -> impl Iterator<Item = &'static Definition> {
-    TOOLS.iter().filter(move |tool| tool.role.is_none_or(|only| Some(only) == role))
+    let phone = PHONE_TOOLS.iter().filter(move |_| role != Some(WorkRole::Reviewer));
+    TOOLS.iter().filter(move |tool| tool.role.is_none_or(|only| Some(only) == role)).chain(phone)
 }
 
 /// [`offered`], for the run that this process is in.
@@ -145,13 +156,16 @@ impl Tool {
     }
 }
 
-fn schema<T: JsonSchema>() -> Map<String, Value> {
+pub(crate) fn schema<T: JsonSchema>() -> Map<String, Value> {
     // Not every model's service follows `$ref`.
     let settings = SchemaSettings::draft07().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
     });
-    std::mem::take(settings.into_generator().into_root_schema_for::<T>().ensure_object())
+    let mut schema = std::mem::take(settings.into_generator().into_root_schema_for::<T>().ensure_object());
+    // And some refuse an object that lists no properties.
+    schema.entry("properties").or_insert(Map::new().into());
+    schema
 }
 
 /// One line on a run's tool socket. It is answered by one line, a `Result<Value>`.
@@ -168,7 +182,7 @@ mod tests {
 
     #[test]
     fn every_example_is_valid_and_fits_its_schema() {
-        for tool in TOOLS {
+        for tool in TOOLS.iter().chain(PHONE_TOOLS) {
             let example: Map<String, Value> = serde_json::from_str(tool.example).unwrap();
             let schema = (tool.schema)();
             assert!(example.keys().all(|key| schema["properties"].get(key).is_some()), "{}", tool.name);

@@ -43,13 +43,21 @@ pub struct Triggers {
     /// Each file that is created, changed or deleted in it is an event.
     pub folder: Option<PathBuf>,
     pub webhook: bool,
+    /// Each SMS from one of these senders is an event, or each at all if there are none.
+    pub sms: Option<Vec<String>>,
+    /// Likewise each notification of these apps, which go by name or by package.
+    pub notification: Option<Vec<String>>,
     /// A run for each event, and not one for all that wait.
     pub each: bool,
 }
 
 impl Triggers {
     pub fn is_empty(&self) -> bool {
-        self.command.is_none() && self.folder.is_none() && !self.webhook
+        self.command.is_none()
+            && self.folder.is_none()
+            && !self.webhook
+            && self.sms.is_none()
+            && self.notification.is_none()
     }
 }
 
@@ -104,6 +112,8 @@ pub enum Source {
     Command,
     Folder,
     Webhook,
+    Sms,
+    Notification,
 }
 
 /// What started a run that nobody asked for.

@@ -17,7 +17,7 @@ use palfrey_agents::{Agent, Briefing, Places};
 use palfrey_os::Opening;
 use palfrey_os::Starting;
 use palfrey_os::socket::{self, Listener, Stream};
-use palfrey_protocol::{Result, SandboxKind, Session};
+use palfrey_protocol::{PhoneState, Result, SandboxKind, Session};
 use palfrey_sandbox::{Backend, Boundary};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,18 @@ pub enum Order {
     /// Harmless to repeat: a supervisor takes each message number once.
     Deliver(Box<Delivery>),
     Abort,
+    /// What is next for the call of the phone with this number. Harmless to repeat too.
+    Phone(u64, PhoneOrder),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum PhoneOrder {
+    /// Put this question to the owner. The daemon takes their answer itself.
+    Ask {
+        grant: String,
+        question: String,
+    },
+    End(PhoneState, Result<serde_json::Value>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ pub enum Subject<'a> {
     Run(&'a RunId),
     Task(&'a TaskId),
     Work,
+    Phone,
     Host,
 }
 
@@ -20,6 +21,7 @@ impl Store {
             Subject::Run(id) => ["run", &id.0],
             Subject::Task(id) => ["task", &id.0],
             Subject::Work => ["work", ""],
+            Subject::Phone => ["phone", ""],
             Subject::Host => ["host", ""],
         };
         self.execute("INSERT OR REPLACE INTO changes (kind, id) VALUES (?, ?)", row).map(drop)
@@ -60,6 +62,7 @@ impl Store {
                 self.undeleted_task(&id)?.map_or(Change::TaskDeleted { id }, |task| Change::Task { task: task.into() })
             }
             "work" => Change::Work,
+            "phone" => Change::Phone,
             _ => Change::Host,
         };
         Ok(FeedItem { seq: seq.cast_unsigned(), change })

@@ -6,6 +6,7 @@ mod clients;
 mod facts;
 mod messages;
 mod occasions;
+mod phone;
 mod projects;
 mod pushes;
 mod query;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 pub use messages::Message;
 use palfrey_protocol::{Error, Result};
+pub use phone::PhoneCall;
 pub use pushes::Push;
 pub use query::Paging;
 pub use requests::RequestKey;
@@ -27,7 +29,8 @@ use rusqlite::Connection;
 use crate::query::failed;
 
 /// Only ever added to. `user_version` counts those that have been applied.
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/001-tasks-and-runs.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/001-tasks-and-runs.sql"), include_str!("../migrations/002-phone.sql")];
 
 pub struct Store {
     db: Connection,
@@ -46,7 +49,7 @@ impl Store {
         let pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
                        PRAGMA cache_size = -1024; PRAGMA temp_store = MEMORY;";
         db.execute_batch(pragmas).map_err(unreadable)?;
-        db.set_prepared_statement_cache_capacity(80);
+        db.set_prepared_statement_cache_capacity(96);
         let applied: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(unreadable)?;
         let Some(outstanding) = MIGRATIONS.get(applied as usize..) else {
             let message = format!("The database {} was written by a newer Palfrey.", path.display());

@@ -7,7 +7,8 @@ use crate::query::{Json, from_millis, json, millis};
 
 pub struct Push {
     pub client: ClientId,
-    pub subscription: Subscription,
+    /// None for a client that reads its notices from the host.
+    pub subscription: Option<Subscription>,
     pub notice: Notice,
     pub failures: u32,
 }
@@ -21,6 +22,28 @@ impl Store {
                        subscribed_at = iif(?1 = 'null', NULL, coalesce(subscribed_at, ?2)) WHERE id = ?3";
         self.execute(sql, (Json(subscription), millis(now), &client.0))?;
         self.host_changed()
+    }
+
+    /// Queues notices for a client that has no push service, from now on.
+    pub fn subscribe_directly(&self, client: &ClientId, now: Time) -> Result<()> {
+        self.execute(
+            "UPDATE clients SET subscribed_at = ? WHERE id = ? AND subscribed_at IS NULL",
+            (millis(now), &client.0),
+        )
+        .map(drop)
+    }
+
+    /// The latest of such a client's notices that have come due since then, and still stand.
+    pub fn standing_notices(&self, client: &ClientId, since: Time) -> Result<Vec<Notice>> {
+        let sql = "SELECT notice FROM pushes JOIN clients ON id = client_id WHERE id = ? AND subscription = 'null'
+                   AND due_at IS NULL AND unixepoch(notice ->> 'at') > ? ORDER BY notice ->> 'at' DESC, subject LIMIT 50";
+        self.all(sql, (&client.0, since.0.as_second()), |row| json(row, "notice"))
+    }
+
+    /// Whether a notification with these words is one that the host has sent to some client.
+    pub fn has_pushed(&self, title: &str, text: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM pushes WHERE instr(?, notice ->> 'title') AND instr(?, substr(notice ->> 'body', 1, 40)) LIMIT 1";
+        Ok(self.one(sql, [title, text], |_| Ok(()))?.is_some())
     }
 
     pub fn subscription(&self, client: &ClientId) -> Result<Option<Subscription>> {
@@ -49,12 +72,12 @@ impl Store {
         self.execute("DELETE FROM pushes WHERE subject = ?", [subject]).map(drop)
     }
 
-    /// How many of the run's notes are from after this time. Older ones that were sent are forgotten, every run's.
+    /// How many of the run's notes are from after this time. Those sent a day before it are forgotten, every run's.
     pub fn notes_since(&self, run: &RunId, time: Time) -> Result<u32> {
-        let forget = "DELETE FROM pushes WHERE subject > 'note ' AND subject < 'note ~' AND due_at IS NULL AND unixepoch(notice ->> 'at') < ?";
+        let forget = "DELETE FROM pushes WHERE subject > 'note ' AND subject < 'note ~' AND due_at IS NULL AND unixepoch(notice ->> 'at') < ? - 86400";
         self.execute(forget, [time.0.as_second()])?;
-        let sql = "SELECT count(DISTINCT subject) FROM pushes WHERE subject > ?1 AND subject < ?1 || '~'";
-        Ok(self.one(sql, [format!("note {run} ")], |row| row.get(0))?.unwrap_or(0))
+        let sql = "SELECT count(DISTINCT subject) FROM pushes WHERE subject > ?1 AND subject < ?1 || '~' AND unixepoch(notice ->> 'at') >= ?2";
+        Ok(self.one(sql, (format!("note {run} "), time.0.as_second()), |row| row.get(0))?.unwrap_or(0))
     }
 
     /// Retracts all whose subject starts so, but for these.

@@ -109,16 +109,25 @@ impl Store {
         })
     }
 
-    /// The earliest slot of any task, or time at which a run is due.
+    /// The earliest slot of any task, or time at which a run or a call of the phone is due.
     pub fn next_due(&self) -> Result<Option<Time>> {
         let sql = "SELECT min(due) AS due FROM (SELECT min(next_at) AS due FROM tasks WHERE next_at IS NOT NULL
-                   UNION ALL SELECT min(due_at) FROM runs WHERE due_at IS NOT NULL)";
+                   UNION ALL SELECT min(due_at) FROM runs WHERE due_at IS NOT NULL
+                   UNION ALL SELECT min(due_at) FROM phone_calls WHERE due_at IS NOT NULL)";
         Ok(self.one(sql, [], |row| from_millis(row, "due"))?.flatten())
     }
 
     /// The enabled tasks that have a command or a folder.
     pub fn listening_tasks(&self) -> Result<Vec<Task>> {
         self.all(&format!("{SELECT} WHERE listens"), [], |row| self.read_task(row))
+    }
+
+    /// The tasks that an SMS or a notification can start.
+    pub fn tasks_on_phone(&self) -> Result<Vec<Task>> {
+        let sql = format!(
+            "{SELECT} WHERE coalesce(triggers ->> 'sms', triggers ->> 'notification') IS NOT NULL AND NOT deleted"
+        );
+        self.all(&sql, [], |row| self.read_task(row))
     }
 
     /// The names of the variables that saved tasks are given.

@@ -36,7 +36,7 @@ pub fn router<H: Handler>(handler: H) -> Router {
         .method_not_allowed_fallback(wrong_method)
         .route_layer(middleware::from_fn(guard::local));
     Router::new()
-        .route("/health", get(async || Json(json!({ "ok": true }))))
+        .route("/health", get(health))
         .route("/sealed", get(sealed::upgrade::<H>).layer(Extension(sealed::Strangers::default())))
         .route("/pair/{nameplate}", post(pair::<H>).layer(middleware::map_response(guard::for_any_origin)))
         .fallback(app::file)
@@ -49,6 +49,10 @@ pub fn router<H: Handler>(handler: H) -> Router {
         .with_state(handler)
 }
 
+pub async fn health() -> Json<Value> {
+    Json(json!({ "ok": true }))
+}
+
 pub fn refusal(error: Error) -> Response {
     let status = match error.code {
         Code::Invalid => StatusCode::BAD_REQUEST,
@@ -59,7 +63,8 @@ pub fn refusal(error: Error) -> Response {
         Code::Conflict | Code::Settled | Code::Stale | Code::Tampered | Code::NoAgent | Code::NoSandbox => {
             StatusCode::CONFLICT
         }
-        Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        Code::NoPhone | Code::SwitchedOff | Code::Denied => StatusCode::CONFLICT,
+        Code::Unavailable | Code::Unreachable | Code::Unknown => StatusCode::SERVICE_UNAVAILABLE,
         Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     };
     (status, Json(json!({ "error": error }))).into_response()
@@ -123,7 +128,7 @@ async fn redeem<H: Handler>(
     }))
 }
 
-async fn pair<H: Handler>(
+pub async fn pair<H: Handler>(
     State(handler): State<H>,
     Path(nameplate): Path<String>,
     headers: HeaderMap,

@@ -8,6 +8,7 @@ mod fetch;
 mod guard;
 mod hook;
 mod http;
+pub mod lan;
 pub mod mcp;
 pub mod nats;
 mod push;

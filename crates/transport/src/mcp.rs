@@ -1,10 +1,12 @@
 //! A run's tools, as an MCP server on standard input and output.
 
+use palfrey_protocol::phone_tools::RESOURCES;
 use palfrey_protocol::tools::offered_here;
 use palfrey_protocol::{Error, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    Resource, ResourceContents, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -28,7 +30,7 @@ where
     Outcome: Future<Output = Result<Value>> + Send + 'static,
 {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new("palfrey", env!("CARGO_PKG_VERSION")))
     }
 
@@ -39,6 +41,32 @@ where
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = offered_here().map(|tool| Tool::new(tool.name, tool.description, (tool.schema)()));
         Ok(ListToolsResult::with_all_items(tools.collect()))
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let resources = RESOURCES.iter().filter(|(_, name)| offered_here().any(|tool| tool.name == *name));
+        Ok(ListResourcesResult::with_all_items(resources.map(|(uri, name)| Resource::new(*uri, *name)).collect()))
+    }
+
+    /// It is a call of its tool, with the same consent.
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let found = RESOURCES.iter().find(|(uri, _)| *uri == request.uri);
+        let (uri, tool) = found.ok_or_else(|| ErrorData::resource_not_found("There is no such resource.", None))?;
+        match context.ct.run_until_cancelled(self.0((*tool).into(), serde_json::json!({}))).await {
+            Some(Ok(result)) => {
+                Ok(ReadResourceResult::new(vec![ResourceContents::text(result.to_string(), *uri)]).into())
+            }
+            Some(Err(error)) => Err(ErrorData::internal_error(error.to_string(), None)),
+            None => Err(ErrorData::internal_error("The call was cancelled.", None)),
+        }
     }
 
     async fn call_tool(

@@ -8,12 +8,12 @@ use axum::Extension;
 use axum::extract::State;
 use axum::extract::ws::WebSocketUpgrade;
 use axum::response::Response;
-use futures_util::future::{BoxFuture, FutureExt};
+use futures_util::future::{BoxFuture, FutureExt, OptionFuture};
 use palfrey_protocol::limits::{RECORD_BYTES, REQUEST_BYTES};
 use palfrey_protocol::service::Handler;
 use palfrey_protocol::{Principal, Result, ServerFrame};
 use palfrey_seal::{Channel, Fault, Opened};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::carrier::{Carrier, lost};
@@ -42,13 +42,23 @@ impl Strangers {
     }
 }
 
+/// For a listener that can be closed, which ends its sessions too.
+#[derive(Clone)]
+pub struct Lasting(pub watch::Receiver<()>);
+
 pub async fn upgrade<H: Handler>(
     State(handler): State<H>,
     Extension(strangers): Extension<Strangers>,
+    listener: Option<Extension<Lasting>>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let sized = upgrade.max_message_size(RECORD_BYTES).max_frame_size(RECORD_BYTES).read_buffer_size(STRANGER_BYTES);
-    sized.write_buffer_size(0).on_upgrade(async move |socket| serve(handler, socket, strangers.admit()).await)
+    sized.write_buffer_size(0).on_upgrade(async move |socket| {
+        tokio::select! {
+            () = serve(handler, socket, strangers.admit()) => {}
+            Some(_) = OptionFuture::from(listener.map(async |Extension(Lasting(mut open))| open.changed().await)) => {}
+        }
+    })
 }
 
 /// Serves one session. `ousted` ends it until the client has shown that it is there.

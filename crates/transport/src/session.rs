@@ -65,6 +65,9 @@ impl<H: Handler> Session<H> {
                 let events = self.handler.watch(&self.who, run_id, after);
                 self.stream(id, events, move |items| ServerFrame::Events { id, items });
             }
+            ClientFrame::Attend { id } => {
+                self.stream(id, self.handler.attend(&self.who), move |items| ServerFrame::Errands { id, items });
+            }
             ClientFrame::Cancel { id } => self.streams.remove(&id).iter().for_each(AbortHandle::abort),
         }
         Ok(())

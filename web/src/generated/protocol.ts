@@ -131,9 +131,12 @@ model: string | null,
  */
 ask_permission: boolean,
 /**
- * The tools that need no asking.
+ * The tools that need no asking. For the phone, `send-sms-message:NUMBER` names a recipient, and `TOOL:triggered`
+ * gives its data to runs that outside text can reach.
  */
 allow: Array<string>, };
+
+export type Alarm = { title: string, description: string | null, };
 
 /**
  * Something that keeps unattended work from going as it should. It is raised once, and goes when its cause does.
@@ -149,6 +152,11 @@ subject: string,
 text: string, at: Time, };
 
 export type AlertKind = "sign-in" | "failing" | "capped" | "overflow" | "command" | "folder" | "plan";
+
+/**
+ * The first answer counts. One that comes too late for the agent still mends the account.
+ */
+export type AnswerErrand = { id: string, answer: PhoneAnswer, };
 
 /**
  * What a client says of itself as it pairs. Keys are Base64.
@@ -253,6 +261,21 @@ reason: string, };
 
 export type BreachKind = "outside" | "protected" | "symlink" | "submodule" | "intent" | "unfit" | "uncommitted";
 
+export type CalendarRange = {
+/**
+ * RFC 3339, with an offset. By default now.
+ */
+startDate: Time | null,
+/**
+ * By default a week after the start.
+ */
+endDate: Time | null, };
+
+/**
+ * What the owner switches on, for one host, on the phone itself.
+ */
+export type Capability = "location" | "contacts" | "calendar" | "sms-send" | "email" | "alarm" | "battery" | "ringer" | "sms-read" | "notifications";
+
 /**
  * Tries it as an unattended run would, with the daemon's own variables.
  */
@@ -307,7 +330,7 @@ push: PushState | null, created_at: Time,
  */
 last_seen: Time | null, };
 
-export type ClientFrame = { "type": "hello", token: string, } | { "type": "call", id: number, method: string, params: unknown, request_id: string | null, } | { "type": "feed", id: number, after: number, } | { "type": "watch", id: number, run_id: RunId, after: number, } | { "type": "cancel", id: number, };
+export type ClientFrame = { "type": "hello", token: string, } | { "type": "call", id: number, method: string, params: unknown, request_id: string | null, } | { "type": "feed", id: number, after: number, } | { "type": "watch", id: number, run_id: RunId, after: number, } | { "type": "attend", id: number, } | { "type": "cancel", id: number, };
 
 /**
  * Names a client. In a request, a unique prefix is enough.
@@ -330,7 +353,7 @@ invited: ClientId | null, items: Array<Client>,
  */
 next: string | null, };
 
-export type Code = "invalid" | "too-large" | "unauthorized" | "forbidden" | "not-found" | "conflict" | "settled" | "stale" | "tampered" | "no-agent" | "no-sandbox" | "unavailable" | "internal";
+export type Code = "invalid" | "too-large" | "unauthorized" | "forbidden" | "not-found" | "conflict" | "settled" | "stale" | "tampered" | "no-agent" | "no-sandbox" | "no-phone" | "switched-off" | "denied" | "unreachable" | "unknown" | "unavailable" | "internal";
 
 export type Completion = { at: Time,
 /**
@@ -342,6 +365,12 @@ approval: Approval | null, };
  * Lets a run in `needs-confirmation` start. To decline, abort it.
  */
 export type ConfirmRun = { run_id: RunId, };
+
+export type ContactQuery = {
+/**
+ * Only those with this in their name, number or address.
+ */
+query: string | null, };
 
 /**
  * Makes a link that lets one browser in.
@@ -424,7 +453,36 @@ blocker: Blocker | null,
  */
 breaches: Array<Breach>, };
 
-export type Entry = { seq: number, at: Time, } & ({ "type": "message", number: number, body: Body, } | { "type": "turn-started", agent_version: string | null, sandbox: SandboxKind, billing: string | null, } | { "type": "text", text: string, starts: boolean, } | { "type": "thinking", text: string, starts: boolean, } | { "type": "stderr", text: string, } | { "type": "tool-call", id: string, name: string, summary: string, input: Body, } | { "type": "tool-result", id: string, ok: boolean, output: Body, } | { "type": "notification", notification: Notification, } | { "type": "notice", text: string, } | { "type": "warning", text: string, } | { "type": "work", item: WorkId | null, text: string, handover: Handover | null, } | { "type": "unknown", raw: Body, } | { "type": "session", session: Session, } | { "type": "turn-ended", usage: Usage, result: Body | null, result_clipped: boolean, session: Session | null, } | { "type": "status", } & ({ "state": "queued" } | { "state": "needs-confirmation" } | { "state": "running" } | { "state": "needs-input", question: Question, } | { "state": "limited", message: string, resets_at: Time | null, } | { "state": "succeeded" } | { "state": "failed", failure: Failure, } | { "state": "aborted" } | { "state": "blocked", reason: string, } | { "state": "interrupted" }));
+export type Email = {
+/**
+ * Addresses, with commas between.
+ */
+to: string, subject: string | null, body: string | null, cc: string | null, bcc: string | null, };
+
+export type Entry = { seq: number, at: Time, } & ({ "type": "message", number: number, body: Body, } | { "type": "turn-started", agent_version: string | null, sandbox: SandboxKind, billing: string | null, } | { "type": "text", text: string, starts: boolean, } | { "type": "thinking", text: string, starts: boolean, } | { "type": "stderr", text: string, } | { "type": "tool-call", id: string, name: string, summary: string, input: Body, } | { "type": "tool-result", id: string, ok: boolean, output: Body, } | { "type": "notification", notification: Notification, } | { "type": "phone-call", deed: string, details: string, request: PhoneRequest, } | { "type": "phone-result", call: number, state: PhoneState, error: RpcError | null, } | { "type": "notice", text: string, } | { "type": "warning", text: string, } | { "type": "work", item: WorkId | null, text: string, handover: Handover | null, } | { "type": "unknown", raw: Body, } | { "type": "session", session: Session, } | { "type": "turn-ended", usage: Usage, result: Body | null, result_clipped: boolean, session: Session | null, } | { "type": "status", } & ({ "state": "queued" } | { "state": "needs-confirmation" } | { "state": "running" } | { "state": "needs-input", question: Question, } | { "state": "limited", message: string, resets_at: Time | null, } | { "state": "succeeded" } | { "state": "failed", failure: Failure, } | { "state": "aborted" } | { "state": "blocked", reason: string, } | { "state": "interrupted" }));
+
+export type Errand = { id: string,
+/**
+ * The title of the run that asks.
+ */
+title: string, } & ({ "tool": "device-geolocation", "arguments": NoArguments } | { "tool": "read-contacts", "arguments": ContactQuery } | { "tool": "create-contact", "arguments": NewContact } | { "tool": "read-calendar", "arguments": CalendarRange } | { "tool": "create-calendar-event", "arguments": NewCalendarEvent } | { "tool": "send-sms-message", "arguments": Sms } | { "tool": "send-email", "arguments": Email } | { "tool": "send-alarm", "arguments": Alarm } | { "tool": "read-battery", "arguments": NoArguments } | { "tool": "set-ringer-mode", "arguments": Ringer } | { "tool": "read-sms-messages", "arguments": NoArguments } | { "tool": "read-notifications", "arguments": NoArguments });
+
+/**
+ * All that a client needs to know now. Each one replaces the one before.
+ */
+export type Errands = { linked: boolean,
+/**
+ * The open requests, oldest first. One stays until it is answered or has expired.
+ */
+requests: Array<Errand>,
+/**
+ * For the Android app, which has no push service: the latest notices that still stand.
+ */
+notices: Array<Notice>,
+/**
+ * The host's LAN listener, if it is on.
+ */
+lan: Lan | null, };
 
 export type EventPage = { items: Array<Entry>,
 /**
@@ -441,7 +499,7 @@ export type Fate = "waiting" | "ran" | "missed" | "skipped" | "dropped";
 /**
  * The feed keeps only each thing's latest change, so numbers rise with gaps.
  */
-export type FeedItem = { seq: number, } & ({ "kind": "run", run: Run, last_seq: number, } | { "kind": "run-deleted", id: RunId, } | { "kind": "task", task: Task, } | { "kind": "task-deleted", id: TaskId, } | { "kind": "work" } | { "kind": "host" });
+export type FeedItem = { seq: number, } & ({ "kind": "run", run: Run, last_seq: number, } | { "kind": "run-deleted", id: RunId, } | { "kind": "task", task: Task, } | { "kind": "task-deleted", id: TaskId, } | { "kind": "work" } | { "kind": "phone" } | { "kind": "host" });
 
 export type FileInfo = {
 /**
@@ -483,6 +541,8 @@ summary: string, };
 export type FollowUp = { run_id: RunId, message: string, attachments?: Array<string>, question_id?: number, environment?: { [key in string]: string }, };
 
 export type GetHostInfo = Record<symbol, never>;
+
+export type GetPhone = Record<symbol, never>;
 
 /**
  * What its signed proof shows, to one who holds this host's keys and the commit's files.
@@ -601,8 +661,9 @@ client: ClientId, expires_at: Time, };
 
 /**
  * Makes a pairing code, in place of any earlier one. A `direct` one is for this machine's browser, and needs no relay.
+ * With `link`, the client that pairs becomes the linked one.
  */
-export type InviteClient = { direct?: boolean, };
+export type InviteClient = { direct?: boolean, link?: boolean, };
 
 /**
  * A record of a journal. Its digest stands for all the records up to it.
@@ -613,6 +674,12 @@ export type JournalHead = { seq: number, sha256: string, };
  * A key is trusted for one part alone, so that the local key can't pass for a phone's.
  */
 export type KeyRole = "host" | "local" | "paired";
+
+export type Lan = { port: number,
+/**
+ * Private IPv4 addresses, as they are now.
+ */
+addresses: Array<string>, };
 
 /**
  * Puts a completed item on its branch. If that has moved, the reply waits for the merge's checks.
@@ -690,6 +757,11 @@ export type ListOccasions = { id: TaskId, cursor?: string, limit?: number, };
  */
 export type ListPending = { run_id: RunId, cursor?: string, };
 
+/**
+ * Every call of a phone tool, newest first.
+ */
+export type ListPhoneUses = { cursor?: string, limit?: number, };
+
 export type ListProjects = { cursor?: string, limit?: number, };
 
 /**
@@ -713,9 +785,24 @@ export type ListUpdates = Record<symbol, never>;
 export type ListWork = { project?: string, filter: WorkFilter, cursor?: string, limit?: number, };
 
 /**
+ * Says what this paired client lends, or would if it were the linked one.
+ */
+export type MakeOffer = { offer: Offer, };
+
+/**
  * Clears `unread` on one run, or on all of them.
  */
 export type MarkRead = { run_id?: RunId, };
+
+export type NewCalendarEvent = { title: string,
+/**
+ * RFC 3339, with an offset.
+ */
+startTime: Time, endTime: Time, location: string | null, description: string | null, };
+
+export type NewContact = { name: string, phone: string | null, email: string | null, };
+
+export type NoArguments = Record<symbol, never>;
 
 /**
  * What a push carries. Its title and body may be an agent's words.
@@ -759,6 +846,16 @@ status: Status | null,
  * The start of an event's text. It is untrusted.
  */
 text: string | null, };
+
+export type Offer = { platform: Platform,
+/**
+ * Those that are switched on for this host, and that the system has granted.
+ */
+capabilities: Array<Capability>,
+/**
+ * The country by which a number with no country code is read, such as `DE`.
+ */
+region: string | null, };
 
 export type Output = { text: string, };
 
@@ -813,6 +910,46 @@ number: number, text: string,
  * An abort took it back, so it will never be sent.
  */
 withdrawn: boolean, };
+
+export type PhoneAnswer = { "outcome": "done", result: Record<string, unknown>, } | { "outcome": "drafted" } | { "outcome": "switched-off" } | { "outcome": "failed", message: string, } | { "outcome": "unknown" };
+
+/**
+ * An SMS or a notification that came to the phone.
+ */
+export type PhoneEvent = {
+/**
+ * From 1, rising, for each pairing. The host takes each number once.
+ */
+seq: number, at: Time, } & ({ "kind": "sms", sender: string, body: string, } | { "kind": "notification", package: string, app: string, title: string, text: string, } | { "kind": "overflow", sms: number, notifications: number, });
+
+export type PhoneInfo = {
+/**
+ * The linked client.
+ */
+client: Client | null,
+/**
+ * What it last said that it lends.
+ */
+offer: Offer | null, connected: boolean, lan: Lan | null,
+/**
+ * Why the LAN listener is not open, though it is switched on.
+ */
+lan_problem: string | null, };
+
+export type PhoneRequest = { "tool": "device-geolocation", "arguments": NoArguments } | { "tool": "read-contacts", "arguments": ContactQuery } | { "tool": "create-contact", "arguments": NewContact } | { "tool": "read-calendar", "arguments": CalendarRange } | { "tool": "create-calendar-event", "arguments": NewCalendarEvent } | { "tool": "send-sms-message", "arguments": Sms } | { "tool": "send-email", "arguments": Email } | { "tool": "send-alarm", "arguments": Alarm } | { "tool": "read-battery", "arguments": NoArguments } | { "tool": "set-ringer-mode", "arguments": Ringer } | { "tool": "read-sms-messages", "arguments": NoArguments } | { "tool": "read-notifications", "arguments": NoArguments };
+
+export type PhoneState = "waiting" | "asking" | "offered" | "taken" | "done" | "drafted" | "repeated" | "failed" | "unknown";
+
+/**
+ * One call of a phone tool. It holds nothing that the phone answered.
+ */
+export type PhoneUse = { id: string, run_id: RunId, task_id: TaskId, title: string, tool: string,
+/**
+ * What it does, as in "send an SMS to +12025550123", and the agent's own words in that.
+ */
+deed: string, details: string, state: PhoneState, error: RpcError | null, at: Time, };
+
+export type Platform = "android" | "browser";
 
 /**
  * A relay's word on a host.
@@ -936,6 +1073,10 @@ access: Access | null,
  */
 tool: string | null,
 /**
+ * Set with `tool` when that is a call of the phone, whose number this is.
+ */
+phone_call: number | null,
+/**
  * The text repeats the agent's final message, which the transcript has already.
  */
 from_message: boolean, expires_at: Time, };
@@ -997,6 +1138,11 @@ export type RemoteKind = "relay" | "tunnel";
 export type RemoveProject = { path: string, };
 
 /**
+ * Up to 200 events, oldest first. Once this returns, the phone can forget them.
+ */
+export type ReportEvents = { events: Array<PhoneEvent>, };
+
+/**
  * Sends the item back with a comment. If Palfrey ran its builder, that goes on at once.
  */
 export type RequestChanges = { project: string, id: WorkId, comment: string, environment?: { [key in string]: string }, };
@@ -1017,6 +1163,10 @@ export type RevokeAllClients = Record<symbol, never>;
 export type RevokeClient = { id: ClientId, };
 
 export type RevokeSelf = Record<symbol, never>;
+
+export type Ringer = { mode: RingerMode, };
+
+export type RingerMode = "normal" | "vibrate" | "silent";
 
 export type Risk = "R1" | "R2" | "R3" | "R4" | "R5";
 
@@ -1261,7 +1411,7 @@ times: Array<string>,
  */
 zone: string | null, overlap: Overlap, };
 
-export type ServerFrame = { "type": "welcome" } | { "type": "reply", id: number, result: unknown, } | { "type": "error", id: number, error: RpcError, } | { "type": "changes", id: number, items: Array<FeedItem>, } | { "type": "events", id: number, items: Array<Entry>, } | { "type": "closing", error: RpcError, };
+export type ServerFrame = { "type": "welcome" } | { "type": "reply", id: number, result: unknown, } | { "type": "error", id: number, error: RpcError, } | { "type": "changes", id: number, items: Array<FeedItem>, } | { "type": "events", id: number, items: Array<Entry>, } | { "type": "errands", id: number, items: Array<Errands>, } | { "type": "closing", error: RpcError, };
 
 /**
  * An agent CLI's own handle on a conversation.
@@ -1314,7 +1464,11 @@ keep_awake: boolean,
 /**
  * A `mailto:` or `https:` address that push services are given in place of the app's.
  */
-push_contact: string | null, };
+push_contact: string | null,
+/**
+ * Lets the Android app reach the host straight over the local network, at this port.
+ */
+lan: boolean, lan_port: number, };
 
 export type Severity = "low" | "medium" | "high";
 
@@ -1330,7 +1484,13 @@ label: string | null, };
 
 export type SignatureStatus = "verified" | "untrusted" | "invalid";
 
-export type Source = "schedule" | "command" | "folder" | "webhook";
+export type Sms = {
+/**
+ * One phone number.
+ */
+to: string, body: string, };
+
+export type Source = "schedule" | "command" | "folder" | "webhook" | "sms" | "notification";
 
 /**
  * Spend and disk use. The tasks that use the most are named, and a null `task_id` stands for all else.
@@ -1411,6 +1571,20 @@ vapid_key: string,
  * The app's origin, which is the VAPID subject unless it is a local name.
  */
 origin: string, };
+
+/**
+ * Asks leave to act on a request. Only one `taker` gets it, as often as that asks; others are refused as `settled`.
+ */
+export type TakeErrand = { id: string, taker: string, };
+
+/**
+ * Leave to act on a request.
+ */
+export type Taken = {
+/**
+ * The client may start to act only within this long of asking, by a clock that counts sleep.
+ */
+within_ms: number, };
 
 export type Task = { id: TaskId,
 /**
@@ -1523,6 +1697,14 @@ command: string | null,
  */
 folder: string | null, webhook: boolean,
 /**
+ * Each SMS from one of these senders is an event, or each at all if there are none.
+ */
+sms: Array<string> | null,
+/**
+ * Likewise each notification of these apps, which go by name or by package.
+ */
+notification: Array<string> | null,
+/**
  * A run for each event, and not one for all that wait.
  */
 each: boolean, };
@@ -1549,7 +1731,7 @@ export type UpdateHost = Record<symbol, never>;
 /**
  * Changes the fields that are given. An empty `default_agent` or `push_contact` clears it.
  */
-export type UpdateSettings = { standing_instruction?: string, default_agent?: string, allow_unsandboxed?: boolean, max_output_mib?: number, max_parallel?: number, limits?: Limits, confirm_seconds?: number, keep_days?: number, keep_awake?: boolean, push_contact?: string, };
+export type UpdateSettings = { standing_instruction?: string, default_agent?: string, allow_unsandboxed?: boolean, max_output_mib?: number, max_parallel?: number, limits?: Limits, confirm_seconds?: number, keep_days?: number, keep_awake?: boolean, push_contact?: string, lan?: boolean, lan_port?: number, };
 
 /**
  * Changes the fields that are given. An empty `project` or `title` clears it. `one_off: false` saves a one-off.
@@ -1696,13 +1878,13 @@ review: Review | null, completion: Completion | null, landing: Landing | null,
  */
 rejection: string | null,
 /**
- * Its last record, apart from a landing, which leaves its proof the same.
+ * Its last record, apart from those of landing it, which leave its proof the same.
  */
 journal_head: JournalHead, title: string, goal: string,
 /**
- * Both were taken from a run's messages, which no proof may hold.
+ * Otherwise it was taken from a run's messages, which no proof may hold.
  */
-from_prompt: boolean, risk: Risk,
+title_was_typed: boolean, risk: Risk,
 /**
  * Higher goes first.
  */
@@ -1759,6 +1941,12 @@ export interface Methods {
   "clients.invite": { params: InviteClient; result: Invitation };
   "clients.uninvite": { params: Uninvite; result: Done };
   "clients.link": { params: LinkClient; result: Done };
+  "phone.get": { params: GetPhone; result: PhoneInfo };
+  "phone.activity": { params: ListPhoneUses; result: Page<PhoneUse> };
+  "phone.offer": { params: MakeOffer; result: Done };
+  "phone.take": { params: TakeErrand; result: Taken };
+  "phone.answer": { params: AnswerErrand; result: Done };
+  "phone.report": { params: ReportEvents; result: Done };
   "push.subscribe": { params: Subscribe; result: Done };
   "push.test": { params: TestPush; result: Done };
   "file.upload": { params: Upload; result: Done };

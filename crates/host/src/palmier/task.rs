@@ -41,6 +41,12 @@ impl Front {
         self.schedule_type.as_ref().is_some_and(|kind| kind.starts_with("on_"))
     }
 
+    /// Its senders or apps, if it has this trigger.
+    fn listens_for(&self, kind: &str) -> Option<Vec<String>> {
+        let names = self.schedule_values.iter().flatten().filter(|name| !name.trim().is_empty());
+        (self.schedule_type.as_deref() == Some(kind)).then(|| names.cloned().collect())
+    }
+
     /// The entries that can work here. Each of the rest gets a sentence.
     fn schedule(&self, left: &mut Vec<String>) -> Schedule {
         let kind = self.schedule_type.as_deref().unwrap_or_default();
@@ -90,12 +96,14 @@ impl Import<'_> {
         let command = front.command.clone().filter(|command| !command.trim().is_empty());
         let hears_outside = command.is_some() || front.is_on_phone_events();
         let (schedule, command) = if is_live { (front.schedule(&mut left), command) } else { Default::default() };
-        let runs_itself = !schedule.is_empty() || command.is_some();
+        let [sms, notification] =
+            ["on_new_sms", "on_new_notification"].map(|kind| front.listens_for(kind).filter(|_| is_live));
+        let triggers = Triggers { command: command.clone(), sms, notification, ..Triggers::default() };
+        let runs_itself = !schedule.is_empty() || !triggers.is_empty();
         let named = front.agent.as_deref().unwrap_or("claude");
         let agent = Agents::load(&cx.host.paths)?.get(named).map(|agent| agent.key);
         let came: Option<String> = cx.host.lock().store.fact(&ledger(&id.0))?;
         let more = [
-            (front.is_on_phone_events(), "its trigger from the phone. It runs by hand".to_owned()),
             (agent.is_err(), format!("its agent, {named:?}. It has Claude Code")),
             (
                 command.is_some(),
@@ -118,7 +126,7 @@ impl Import<'_> {
                 confirm: front.requires_confirmation,
                 enabled: Some(was_on && !runs_itself),
                 schedule: Some(schedule),
-                triggers: Some(Triggers { each: command.is_some(), command, ..Triggers::default() }),
+                triggers: Some(Triggers { each: !triggers.is_empty(), ..triggers }),
                 plan: Some(plan.to_owned()),
                 ..TaskSpec::default()
             };

@@ -89,7 +89,8 @@ fn send(host: &Host, client: &ClientId, subscription: &Subscription, notice: &No
 
 fn deliver(host: &Host, push: &Push) -> Result<()> {
     let is_fresh = Time::now().0.duration_since(push.notice.at.0) < LIFE;
-    let again = match is_fresh.then(|| send(host, &push.client, &push.subscription, &push.notice)).transpose()? {
+    let subscription = push.subscription.as_ref().filter(|_| is_fresh);
+    let again = match subscription.map(|to| send(host, &push.client, to, &push.notice)).transpose()? {
         Some(Err(Unsent::ForNow(_, asked))) => {
             let delay = (FIRST_DELAY * (1 << push.failures.min(10))).min(LONGEST_DELAY);
             Some(Time(Time::now().0 + delay.max(asked.unwrap_or_default().min(LIFE.unsigned_abs()))))
@@ -105,6 +106,7 @@ async fn round(host: &Host) -> Result<Option<Time>> {
     let due = host.blocking(|host| notices::catch_up(host).and_then(|()| host.lock().store.due_pushes(Time::now())));
     let sending = due.await?.into_iter().map(|push| host.blocking(move |host| deliver(host, &push)));
     join_all(sending).await.into_iter().collect::<Result<()>>()?;
+    host.attendance.stir.send_replace(());
     host.blocking(|host| host.lock().store.next_push()).await
 }
 

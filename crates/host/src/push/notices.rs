@@ -140,7 +140,7 @@ pub fn catch_up(host: &Host) -> Result<()> {
                     Change::Host => {
                         replace("alert ", &Vec::from_iter(store.alerts()?.into_iter().map(|it| of_alert(host, it))))?
                     }
-                    Change::Work | Change::Task { .. } | Change::TaskDeleted { .. } => {}
+                    Change::Work | Change::Phone | Change::Task { .. } | Change::TaskDeleted { .. } => {}
                 }
             }
             items.iter().try_for_each(|items| replace("work ", items))?;

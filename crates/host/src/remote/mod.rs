@@ -1,5 +1,6 @@
 //! How clients elsewhere reach this host: through a relay, through the owner's tunnel, or not at all.
 
+pub mod lan;
 pub mod pairing;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -37,6 +38,7 @@ pub struct Reach {
     pub route: watch::Sender<Option<Route>>,
     pub uplink: watch::Sender<Option<Uplink>>,
     pub dropped: AtomicU64,
+    pub lan: lan::Listening,
     standing: watch::Sender<Standing>,
 }
 
@@ -50,9 +52,9 @@ struct Standing {
 
 impl Reach {
     pub fn new(owner_key: &str, store: &Store) -> Result<Self> {
-        let (key, (uplink, dropped, standing)) = (channel_key(owner_key), Default::default());
+        let (key, (uplink, dropped, lan, standing)) = (channel_key(owner_key), Default::default());
         let route = watch::Sender::new(store.fact(ROUTE)?);
-        Ok(Self { id: HostId(digest(public_key(&key))[..10].to_owned()), key, route, uplink, dropped, standing })
+        Ok(Self { id: HostId(digest(public_key(&key))[..10].to_owned()), key, route, uplink, dropped, lan, standing })
     }
 
     pub fn info(&self) -> Option<RemoteInfo> {

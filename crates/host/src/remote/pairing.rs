@@ -12,7 +12,7 @@ use palfrey_seal::{Attempt, Key, Step, public_key};
 use palfrey_store::Store;
 use qrcode::{Color, EcLevel, QrCode};
 
-use super::Route;
+use super::{Route, lan};
 use crate::Host;
 use crate::clients;
 use crate::handler::Context;
@@ -27,6 +27,7 @@ pub struct Open {
     is_used: bool,
     /// A client that can't approve can't invite one that can.
     may_approve: bool,
+    links: bool,
 }
 
 /// It keeps its answers, since a client asks again when one is lost.
@@ -52,6 +53,7 @@ impl Open {
             tries: Vec::new(),
             is_used: false,
             may_approve: true,
+            links: false,
         })
     }
 
@@ -106,6 +108,7 @@ pub fn invite(cx: &Context, params: rpc::InviteClient) -> Result<Invitation> {
     let (host, mut open) = (cx.host, Open::new(Time::now())?);
     let inviter = cx.who.client.as_ref().map(|id| host.lock().store.client(id)).transpose()?.flatten();
     open.may_approve = inviter.is_none_or(|it| it.kind != ClientKind::Paired || it.approval_key.is_some());
+    open.links = params.link == Some(true);
     let (code, client, expires_at) = (open.code.to_string(), open.client.clone(), open.expires_at);
     if host.lock().store.paired_clients()?.len() >= PAIRED_CLIENTS {
         return Err(Error::new(Code::TooLarge, format!("A host can have at most {PAIRED_CLIENTS} paired clients."))
@@ -113,7 +116,13 @@ pub fn invite(cx: &Context, params: rpc::InviteClient) -> Result<Invitation> {
     }
     host.lock().invitation = Some(open);
     let route = host.reach.route.borrow().clone().filter(|_| params.direct != Some(true));
-    let Route { address, ticket, app } = route.unwrap_or(Route { address: host.url(), ticket: None, app: None });
+    // A browser won't pair over plain HTTP, so this link is for the Android app.
+    let nearby = lan::describe(host).filter(|_| params.direct != Some(true)).and_then(|lan| {
+        let address = format!("http://{}:{}", lan.addresses.first()?, lan.port);
+        Some(Route { address, ticket: None, app: Some("palfrey://app".into()) })
+    });
+    let Route { address, ticket, app } =
+        route.or(nearby).unwrap_or(Route { address: host.url(), ticket: None, app: None });
     if ticket.is_some() {
         let (ticket, invitation) = (host.ask_relay(), &mut host.lock().invitation);
         if ticket.is_err() {
@@ -154,13 +163,16 @@ pub fn answer(host: &Host, nameplate: &str, message: &[u8]) -> Result<Vec<u8>> {
     let State { store, invitation, .. } = state;
     let open = invitation.as_mut().filter(|open| open.code.nameplate() == nameplate).ok_or_else(void)?;
     let (id, ticket) = (open.client.clone(), open.ticket.clone().map(String::from));
-    let (may_approve, was_open) = (open.may_approve, open.awaited(Time::now()));
+    let (may_approve, links, was_open) = (open.may_approve, open.links, open.awaited(Time::now()));
     let answer = open.answer(step, Time::now(), |applicant| {
         let applicant: Applicant = serde_json::from_slice(applicant).map_err(|_| malformed())?;
         applicant.approval_key.as_deref().map(key).transpose()?;
         let mut client = clients::new(id.clone(), &applicant.label, ClientKind::Paired)?;
         client.approval_key = applicant.approval_key.filter(|_| may_approve);
-        store.transact(|| store.add_client(&client, &key(&applicant.key)?))?;
+        store.transact(|| {
+            store.add_client(&client, &key(&applicant.key)?)?;
+            links.then(|| store.link_client(Some(&id))).transpose()
+        })?;
         let key = STANDARD.encode(public_key(&host.reach.key));
         let admission = Admission { host: host.reach.id.clone(), name: name(), key, client: id, ticket };
         serde_json::to_vec(&admission).map_err(Error::doing("encode the admission"))

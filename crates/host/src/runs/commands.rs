@@ -18,7 +18,7 @@ use crate::environment::Lent;
 use crate::handler::Context;
 use crate::tasks::{self, check_message, check_steering};
 use crate::unattended::caps;
-use crate::{attachments, work};
+use crate::{attachments, phone, work};
 
 /// How long `abort` waits to report that the run's processes are gone.
 const ABORT_PATIENCE: Duration = Duration::from_secs(15);
@@ -137,6 +137,8 @@ pub fn follow_up(cx: &Context, params: rpc::FollowUp) -> Result<RunView> {
         let answers = question.map(|question| question.id);
         if let Some(tool) = question.and_then(|question| question.tool.clone()) {
             cx.require_owner("the answer to a permission prompt")?;
+            let call = question.and_then(|question| question.phone_call);
+            call.into_iter().try_for_each(|call| phone::calls::decide(store, &run.id, call, &params.message))?;
             if let Some(permission) = Permission::of(&params.message) {
                 (permission == Permission::Always).then(|| allow(store, task, tool)).transpose()?;
                 return send(store, record, permission.words(), answers);

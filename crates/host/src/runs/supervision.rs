@@ -6,7 +6,7 @@ use std::io;
 use palfrey_disk::{if_present, make_dir, new_id, remove_tree};
 use palfrey_os::socket::{self, AsyncStream, Stream};
 use palfrey_protocol::{Entry, Error, Event, Handover, Result, RunId, Status, Time};
-use palfrey_runner::control::{self, Delivery, MILESTONE, Order};
+use palfrey_runner::control::{self, Delivery, MILESTONE, Order, PhoneOrder};
 use palfrey_runner::log::{Reader, is_milestone};
 use palfrey_store::{Record, Store};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -18,13 +18,15 @@ use crate::agents::Agents;
 use crate::host::State;
 use crate::push::notices;
 use crate::unattended::{aftermath, day_of, usage};
-use crate::{Host, Paths, work};
+use crate::{Host, Paths, phone, work};
 
 /// A run whose supervisor is alive.
 pub struct Live {
     orders: UnboundedSender<Order>,
     pub agent: String,
     sent: HashSet<u32>,
+    /// For each call of the phone, whether its question and its end have been sent.
+    phoned: HashSet<(u64, bool)>,
     /// It counts towards the caps on parallel runs. A run that waits for the owner doesn't.
     pub busy: bool,
     /// This daemon started the supervisor, which has yet to log anything.
@@ -35,6 +37,12 @@ impl Live {
     pub fn order(&self, order: Order) {
         // If the supervisor has just exited, what it didn't log is still in the store for the next one.
         let _ = self.orders.send(order);
+    }
+
+    pub fn order_phone(&mut self, number: u64, order: PhoneOrder) {
+        if self.phoned.insert((number, matches!(order, PhoneOrder::End(..)))) {
+            self.order(Order::Phone(number, order));
+        }
     }
 }
 
@@ -115,7 +123,7 @@ impl Host {
         let (orders, received) = mpsc::unbounded_channel();
         let newborn = child.is_some();
         tokio::spawn(self.clone().follow(id.clone(), stream, received, child));
-        Ok(Live { orders, agent, sent: HashSet::new(), busy: false, newborn })
+        Ok(Live { orders, agent, sent: HashSet::new(), phoned: HashSet::new(), busy: false, newborn })
     }
 
     async fn follow(self, id: RunId, stream: AsyncStream, mut orders: UnboundedReceiver<Order>, child: Option<Child>) {
@@ -239,6 +247,7 @@ fn absorb(host: &Host, state: &mut State, id: &RunId, milestones: Vec<Entry>) ->
                 _ => {}
             }
             notices::note(host, store, &record.run, &entry)?;
+            phone::calls::note(store, &record.run, &entry)?;
             let handover = if let Event::Work { handover, .. } = &entry.event { handover.clone() } else { None };
             let is_status = matches!(entry.event, Event::Status { .. });
             progress::absorb(&mut record, entry);

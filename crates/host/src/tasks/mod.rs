@@ -16,6 +16,7 @@ use crate::access::{self, resolve_access, resolve_project};
 use crate::agents::Agents;
 use crate::environment::{Lent, overlay};
 use crate::handler::Context;
+use crate::phone::consent;
 use crate::runs::commands;
 use crate::unattended::{queue, slots};
 
@@ -63,6 +64,9 @@ fn check_reach(cx: &Context, store: &Store, task: &Task) -> Result<()> {
     }
     if !task.access.is_empty() || task.triggers.command.is_some() || task.triggers.folder.is_some() {
         cx.require_owner("a task's extra access, command or watched folder")?;
+    }
+    if task.triggers.sms.is_some() || task.triggers.notification.is_some() {
+        cx.require_owner("a task that the phone starts")?;
     }
     task.project.iter().try_for_each(|path| check_project(cx, store, path))
 }
@@ -147,6 +151,7 @@ fn save(cx: &Context, store: &Store, lent: &mut Lent, mut task: Task, fields: rp
     task.agent.clone_from(&agent.key);
     if (&task.agent, &task.agent_options) != (&before.agent, &before.agent_options) {
         agent.check(&task.agent_options)?;
+        consent::check_grants(&task.agent_options.allow)?;
     }
     unattended::settle(cx, &agents, &env, &mut task, &before)?;
     // A task whose folder has gone can still be renamed or disabled.

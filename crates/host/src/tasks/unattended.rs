@@ -11,7 +11,7 @@ use crate::access::resolve_project;
 use crate::agents::{Agents, locate};
 use crate::handler::Context;
 use crate::unattended::{aftermath, caps, folder};
-use crate::{Paths, secrets};
+use crate::{Paths, phone, secrets};
 
 /// Refuses what could never work, and gives the rest its one spelling.
 pub fn settle(cx: &Context, agents: &Agents, env: &Environment, task: &mut Task, before: &Task) -> Result<()> {
@@ -66,6 +66,7 @@ fn settle_triggers(paths: &Paths, mut triggers: Triggers) -> Result<Triggers> {
     {
         return Err(Error::invalid(format!("A command has 1 to {RECORDED_TEXT_BYTES} bytes, and no NUL character.")));
     }
+    phone::events::settle(&mut triggers)?;
     triggers.folder = triggers.folder.map(|folder| resolve_project(paths, &folder)).transpose()?;
     let own = [&paths.config, &paths.data, &paths.state, &paths.tasks];
     match &triggers.folder {

@@ -42,7 +42,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Tasks", &["ask", "task", "run", "projects"]),
     ("Runs", &["runs"]),
     ("In a run", &["tool"]),
-    ("Clients", &["pair", "clients", "connect", "hosts", "relay"]),
+    ("Clients", &["pair", "clients", "phone", "connect", "hosts", "relay"]),
     (
         "Work",
         &[
@@ -207,6 +207,14 @@ pub enum Command {
         /// Return at once, and leave the code open
         #[arg(long)]
         detach: bool,
+        /// Make it the linked phone, which agents can use
+        #[arg(long)]
+        link: bool,
+    },
+    /// Show the linked phone, and what agents have done with it
+    Phone {
+        #[command(subcommand)]
+        command: Option<remote::Phone>,
     },
     /// Pair this machine with a host, to drive it with --on
     Connect {
@@ -281,6 +289,12 @@ pub enum Settings {
         /// A mailto: or https: address for push services [default: the app's]
         #[arg(long, value_name = "ADDRESS")]
         push_contact: Option<String>,
+        /// Let the Android app reach this host straight over the local network
+        #[arg(long, value_name = "true|false", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+        lan: Option<bool>,
+        /// The port for that
+        #[arg(long, value_name = "N")]
+        lan_port: Option<u16>,
     },
 }
 

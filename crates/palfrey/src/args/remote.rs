@@ -1,4 +1,4 @@
-//! The arguments of `init`, `hosts` and `relay`.
+//! The arguments of `init`, `phone`, `hosts` and `relay`.
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
@@ -24,6 +24,14 @@ pub struct Init {
     /// Leave the relay or the tunnel
     #[arg(long)]
     pub local: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Phone {
+    /// Show which client is linked, and what it lends
+    Show,
+    /// List each use of the phone, newest first
+    Activity(Paging),
 }
 
 #[derive(Subcommand)]

@@ -11,6 +11,7 @@ mod init;
 pub mod input;
 mod managed;
 mod pair;
+mod phone;
 mod projects;
 mod proof;
 mod relay;
@@ -42,7 +43,8 @@ pub fn dispatch(out: Out, command: Option<Command>) -> Result<Exit> {
         Command::Update { from, no_restart, .. } => update::update(out, from, !no_restart),
         Command::Uninstall { purge, yes } => uninstall::uninstall(out, purge, yes),
         Command::Completions { shell } => completions::completions(out, &shell),
-        Command::Pair { detach } => pair::pair(out, detach),
+        Command::Pair { detach, link } => pair::pair(out, detach, link),
+        Command::Phone { command } => phone::dispatch(out, command),
         Command::Connect { address, code, name, label } => remote::pair_with(out, &address, code, name, label),
         Command::Hosts { command } => remote::hosts(out, command),
         Command::Relay(command) => relay::dispatch(out, command),

@@ -31,7 +31,8 @@ fn picture(rows: &[String]) -> String {
 
 fn describe(Invitation { code, address, link, qr, .. }: &Invitation, is_remote: bool) -> String {
     let (code, address, link) = (line(code), line(address), line(link));
-    let (reach, qr) = match is_remote {
+    let opener = if link.starts_with("palfrey:") { "Android" } else { "Browser" };
+    let (reach, qr) = match is_remote || opener == "Android" {
         true => ("Or scan this with your phone:\n", picture(qr)),
         false => (
             "Only this machine can reach the host, until `palfrey init` gives it a relay or a tunnel.\n",
@@ -44,14 +45,15 @@ fn describe(Invitation { code, address, link, qr, .. }: &Invitation, is_remote: 
     // The picture is last, so that all of it is on a small screen.
     format!(
         "{DIM}This works once, within 10 minutes. Whoever has it can do all that you can.{DIM:#}\n\n\
-         Code      {BOLD}{code}{BOLD:#}\nBrowser   {link}\nTerminal  palfrey connect {address} {code}\n\n{caveat}{reach}{qr}"
+         Code      {BOLD}{code}{BOLD:#}\n{opener}   {link}\nTerminal  palfrey connect {address} {code}\n\n{caveat}{reach}{qr}"
     )
 }
 
-pub fn pair(out: Out, detach: bool) -> Result<Exit> {
+pub fn pair(out: Out, detach: bool, link: bool) -> Result<Exit> {
     palfrey_work::caller::require_owner(None, "pair")?;
     let mut client = connect()?;
-    let (info, invitation) = (client.call(rpc::GetHostInfo {})?, client.call(rpc::InviteClient { direct: None })?);
+    let (info, invitation) =
+        (client.call(rpc::GetHostInfo {})?, client.call(rpc::InviteClient { direct: None, link: Some(link) })?);
     out.show(&invitation, |invitation| describe(invitation, info.remote.is_some()))?;
     if detach || !out.is_interactive() {
         return Ok(Exit::Done);

@@ -1,7 +1,7 @@
 //! `settings`.
 
 use palfrey_protocol::limits::TIMEOUT_SECONDS;
-use palfrey_protocol::{Limits, Result, rpc};
+use palfrey_protocol::{Code, Error, Limits, Result, rpc};
 use palfrey_schedule::length_in_words;
 
 use super::task::options;
@@ -26,10 +26,12 @@ pub fn dispatch(out: Out, command: Option<Settings>) -> Result<Exit> {
             keep_days,
             keep_awake,
             push_contact,
+            lan,
+            lan_port,
         } => {
             let (standing_instruction, mut client) = (standing_instruction.map(input::text).transpose()?, connect()?);
             let before = (timeout.is_some() || caps != Caps::default()).then(|| client.call(rpc::GetSettings {}));
-            client.call(rpc::UpdateSettings {
+            let settings = client.call(rpc::UpdateSettings {
                 standing_instruction,
                 default_agent,
                 allow_unsandboxed,
@@ -40,7 +42,18 @@ pub fn dispatch(out: Out, command: Option<Settings>) -> Result<Exit> {
                 keep_days,
                 keep_awake,
                 push_contact,
-            })?
+                lan,
+                lan_port,
+            })?;
+            if let Some(problem) = lan
+                .or(lan_port.and(Some(true)))
+                .map(|_| client.call(rpc::GetPhone {}))
+                .transpose()?
+                .and_then(|it| it.lan_problem)
+            {
+                return Err(Error::new(Code::Conflict, problem).hint("Choose another with --lan-port."));
+            }
+            settings
         }
     };
     out.show(&settings, |settings| {
@@ -57,6 +70,8 @@ pub fn dispatch(out: Out, command: Option<Settings>) -> Result<Exit> {
                 if settings.keep_days == 0 { "all runs are kept".into() } else { settings.keep_days.to_string() },
             ),
             ("keep-awake", settings.keep_awake.to_string()),
+            ("lan", settings.lan.to_string()),
+            ("lan-port", settings.lan_port.to_string()),
             ("push-contact", settings.push_contact.clone().unwrap_or_default()),
         ]);
         let instruction = Some(settings.standing_instruction.trim_end()).filter(|text| !text.is_empty());

@@ -65,6 +65,8 @@ pub fn about(task: &Task) -> String {
         ("Its errors", standing.complaint.clone().unwrap_or_default()),
         ("Folder", folder(triggers.folder.as_deref())),
         ("Webhook", only(triggers.webhook, &advice(&format!("palfrey task webhook {}", task.id)))),
+        ("SMS from", any_or(&triggers.sms)),
+        ("Notifications", any_or(&triggers.notification)),
         ("Events", only(!triggers.is_empty(), batching)),
         (
             "Waiting",
@@ -115,6 +117,8 @@ fn counted(source: Source, count: u64) -> String {
         Source::Command => "line",
         Source::Folder => "file change",
         Source::Webhook => "webhook call",
+        Source::Sms => "text message",
+        Source::Notification => "notification",
     };
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -157,6 +161,10 @@ pub fn preview(Preview { schedule, words, times }: &Preview, zone: &TimeZone) ->
             String::from_iter(times.iter().map(local))
         }
     )
+}
+
+fn any_or(names: &Option<Vec<String>>) -> String {
+    names.as_ref().map(|names| if names.is_empty() { "any".into() } else { names.join(", ") }).unwrap_or_default()
 }
 
 pub fn webhook(Webhook { url, secret }: &Webhook) -> String {

@@ -3,7 +3,7 @@
 
 use std::io::IsTerminal;
 
-use palfrey_protocol::{Event, Result, SandboxKind, Status};
+use palfrey_protocol::{Error, Event, PhoneState, Result, SandboxKind, Status};
 
 use super::markers::MarkerFilter;
 use super::text::{block, brief, line, usage};
@@ -79,6 +79,12 @@ impl Transcript {
             Event::Notification { notification } => {
                 format!("{BOLD}Notification: {}{BOLD:#} {}", line(&notification.title), block(&notification.body))
             }
+            Event::PhoneCall { deed, details, .. } => {
+                format!("{BOLD}Phone:{BOLD:#} {} {DIM}{}{DIM:#}", line(deed), brief(details, LINE_CHARS))
+            }
+            Event::PhoneResult { state, error, .. } => {
+                format!("{DIM}  {}{DIM:#}", line(&phone_state(*state, error.as_ref())))
+            }
             Event::Notice { text } => format!("{DIM}{}{DIM:#}", block(text)),
             Event::Work { text, .. } => format!("{BOLD}Palfrey:{BOLD:#} {}", block(text)),
             Event::Warning { text } => format!("{WARN}warning:{WARN:#} {}", block(text)),
@@ -125,4 +131,17 @@ impl Transcript {
         tell(text);
         Ok(())
     }
+}
+
+pub fn phone_state(state: PhoneState, error: Option<&Error>) -> String {
+    let words = match state {
+        PhoneState::Waiting | PhoneState::Offered | PhoneState::Taken => "under way",
+        PhoneState::Asking => "waits for you",
+        PhoneState::Done => "done",
+        PhoneState::Drafted => "offered as a draft",
+        PhoneState::Repeated => "a repeat, which got the earlier answer",
+        PhoneState::Failed => "failed",
+        PhoneState::Unknown => "unknown",
+    };
+    error.map_or(words.to_owned(), |error| format!("{words}: {}", error.message))
 }

@@ -8,6 +8,9 @@ use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 pub use write::write;
 
+/// In `on_sms` and `on_notification`, every sender or app.
+const ANY: &str = "any";
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -49,6 +52,8 @@ front! {
     command: Option<String>,
     folder: Option<String>,
     webhook: Option<bool>,
+    on_sms: List,
+    on_notification: List,
     each_event: Option<bool>,
     project: Option<String>,
     in_place: Option<bool>,

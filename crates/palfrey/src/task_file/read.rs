@@ -9,7 +9,7 @@ use palfrey_protocol::{
 };
 use serde::de::DeserializeOwned;
 
-use super::{Front, KEYS, foreign_keys};
+use super::{ANY, Front, KEYS, List, foreign_keys};
 
 /// The keys whose text may well have a `#` in it, from which YAML would silently drop the rest.
 const PROSE: &[&str] = &["name", "user_prompt", "command"];
@@ -139,9 +139,7 @@ fn schedule(front: &Front, source: &Source) -> Result<Schedule> {
     for (key, kind, value) in listed.chain(mixed).chain(bare) {
         let refuse = |why: String| Err(source.at(key, Error::invalid(why)));
         match (&*plain(kind), value) {
-            ("on_new_sms" | "on_new_notification", _) => {
-                return refuse(format!("Palfrey has no {kind} trigger. Remove the schedule to import the rest."));
-            }
+            ("on_new_sms" | "on_new_notification", _) if key == "schedule_type" => {}
             ("cron" | "crons", Some(value)) => schedule.crons.push(value.clone()),
             ("once" | "specific_time" | "specific_times", Some(value)) => schedule.times.push(value.clone()),
             (_, None) => return refuse("`schedule_type` needs `schedule_values`.".into()),
@@ -152,11 +150,23 @@ fn schedule(front: &Front, source: &Source) -> Result<Schedule> {
     Ok(schedule)
 }
 
+/// The senders or apps of a trigger from the phone. Palmier gives them as a schedule of type `kind`.
+fn listened_for(front: &Front, ours: &List, kind: &str) -> Option<Vec<String>> {
+    let theirs =
+        front.schedule_type.as_ref().is_some_and(|typed| plain(typed) == kind).then_some(&front.schedule_values);
+    let names = ours.0.iter().chain(theirs.into_iter().flat_map(|list| &list.0));
+    let names = names.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect::<Vec<_>>();
+    let is_any = names.iter().any(|name| plain(name) == ANY);
+    (theirs.is_some() || !names.is_empty()).then(|| if is_any { vec![] } else { names })
+}
+
 pub fn read(text: &str, path: &Path) -> Result<TaskFile> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let (source, body) = split(&text, path)?;
     let (front, body) = (parse(&source)?, body.join("\n").trim().to_owned());
     let schedule = schedule(&front, &source)?;
+    let sms = listened_for(&front, &front.on_sms, "on_new_sms");
+    let notification = listened_for(&front, &front.on_notification, "on_new_notification");
     let notes =
         foreign_keys(&front).into_iter().map(|key| format!("`{key}` is Palmier's, and has no effect here.")).collect();
     let (prompt, plan) = match front.user_prompt.filter(|prompt| !prompt.trim().is_empty()) {
@@ -194,6 +204,8 @@ pub fn read(text: &str, path: &Path) -> Result<TaskFile> {
             command: front.command.filter(|command| !command.trim().is_empty()),
             folder: front.folder.map(|typed| source.path(&typed)).transpose()?,
             webhook: front.webhook.unwrap_or(false),
+            sms,
+            notification,
             each: front.each_event.unwrap_or(false),
         }),
         limits: Some(Limits {

@@ -7,7 +7,7 @@ use palfrey_os::Real;
 use palfrey_protocol::{Error, Overlap, Result, Schedule, Task, Time};
 use palfrey_schedule::{length_in_words, moment, zone};
 
-use super::{Entry, Front, List};
+use super::{ANY, Entry, Front, List};
 
 /// Dates that have passed are left out, since another host would refuse them.
 pub fn write(task: &Task, home: &Path, now: Time) -> Result<String> {
@@ -27,6 +27,9 @@ pub fn write(task: &Task, home: &Path, now: Time) -> Result<String> {
         (true, false) => (Some("specific_times"), times, vec![]),
         (false, false) => (None, vec![], entries("cron", crons).chain(entries("once", times)).collect()),
     };
+    let listened_for = |names: Option<Vec<String>>| {
+        List(names.map_or(vec![], |names| if names.is_empty() { vec![ANY.into()] } else { names }))
+    };
     let front = Front {
         id: Some(task.id.0.clone()),
         name: Some(task.title.clone()),
@@ -45,6 +48,8 @@ pub fn write(task: &Task, home: &Path, now: Time) -> Result<String> {
         command: triggers.command,
         folder: triggers.folder.as_ref().map(path),
         webhook: triggers.webhook.then_some(true),
+        on_sms: listened_for(triggers.sms),
+        on_notification: listened_for(triggers.notification),
         each_event: triggers.each.then_some(true),
         project: task.project.as_ref().map(path),
         in_place: task.in_place.then_some(true),

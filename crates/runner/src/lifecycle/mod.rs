@@ -24,10 +24,11 @@ pub enum Input {
         text: String,
         choices: Vec<String>,
     },
-    /// The agent's CLI asks whether it may use a tool.
+    /// The agent's CLI asks whether it may use a tool, or the daemon whether it may use the phone.
     Permit {
         call: CallId,
         tool: String,
+        phone_call: Option<u64>,
         text: String,
     },
     /// The agent stopped waiting for that call, say at its own time limit.
@@ -146,9 +147,9 @@ impl Lifecycle {
                 let question = Question { choices, ..self.question(text, now) };
                 self.ask(call, question)
             }
-            Input::Permit { call, tool, text } => {
+            Input::Permit { call, tool, phone_call, text } => {
                 let choices = Permission::CHOICES.map(str::to_owned).into();
-                let question = Question { choices, tool: Some(tool), ..self.question(text, now) };
+                let question = Question { choices, tool: Some(tool), phone_call, ..self.question(text, now) };
                 self.ask(call, question)
             }
             Input::CallerLeft(call) => {
@@ -176,6 +177,7 @@ impl Lifecycle {
             choices: vec![],
             access: None,
             tool: None,
+            phone_call: None,
             from_message: false,
             expires_at: expiry(now),
         }

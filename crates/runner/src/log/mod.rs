@@ -19,6 +19,8 @@ pub fn is_milestone(event: &Event) -> bool {
         Event::Message { .. }
             | Event::TurnStarted { .. }
             | Event::Notification { .. }
+            | Event::PhoneCall { .. }
+            | Event::PhoneResult { .. }
             | Event::Session { .. }
             | Event::TurnEnded { .. }
             | Event::Work { .. }

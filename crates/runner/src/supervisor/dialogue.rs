@@ -9,9 +9,9 @@ use palfrey_protocol::limits::NAME_CHARS;
 use palfrey_protocol::{Event, Permission};
 
 use super::Supervisor;
-use crate::clip;
 use crate::lifecycle::{CallId, Input};
 use crate::turn::Stage;
+use crate::{clip, fenced};
 
 /// How long a CLI gets to save its conversation and exit, once its turn is over.
 const EXIT_PATIENCE: Duration = Duration::from_secs(5);
@@ -28,10 +28,8 @@ pub struct Permissions {
 /// Markdown, in which what the agent wrote stays text.
 fn question(Request { tool, input, .. }: &Request) -> String {
     let (shown, tool) = (clip(input, SHOWN_BYTES), tool.replace('`', "'"));
-    let longest = shown.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let fence = "`".repeat(longest.max(2) + 1);
     let more = if shown.len() < input.len() { "\n\nThat is only the start. The transcript has all of it." } else { "" };
-    format!("May it use `{tool}`?\n\n{fence}\n{shown}\n{fence}{more}")
+    format!("May it use `{tool}`?\n\n{}{more}", fenced(shown))
 }
 
 impl Supervisor {
@@ -72,7 +70,12 @@ impl Supervisor {
         // The tool socket counts its calls up from 0.
         self.permissions.asked += 1;
         let call = CallId::MAX - self.permissions.asked;
-        self.inputs.push_back(Input::Permit { call, tool: request.tool.clone(), text: question(&request) });
+        self.inputs.push_back(Input::Permit {
+            call,
+            tool: request.tool.clone(),
+            phone_call: None,
+            text: question(&request),
+        });
         self.permissions.open.insert(call, request);
         Ok(())
     }

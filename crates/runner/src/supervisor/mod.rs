@@ -1,6 +1,7 @@
 //! The supervisor's loop: it turns what its threads report into inputs of the lifecycle, and carries out the effects.
 
 mod dialogue;
+mod phone;
 mod steps;
 mod timeout;
 
@@ -23,6 +24,7 @@ use palfrey_sandbox::Exit;
 use serde_json::json;
 
 use self::dialogue::Permissions;
+use self::phone::PhoneCalls;
 use self::steps::{Prepared, Step, Then};
 use crate::control::{self, Daemon, Delivery, Order, Setup};
 use crate::lifecycle::{CallId, Effect, Input, Lifecycle};
@@ -64,6 +66,7 @@ pub fn supervise(dir: &Path) -> io::Result<()> {
         deliveries: HashMap::new(),
         callers: HashMap::new(),
         permissions: Permissions::default(),
+        phone: PhoneCalls::new(),
         setup: None,
         session: None,
         stage: None,
@@ -89,6 +92,7 @@ struct Supervisor {
     deliveries: HashMap<u32, Delivery>,
     callers: HashMap<CallId, Caller>,
     permissions: Permissions,
+    phone: PhoneCalls,
     /// Of the latest turn.
     setup: Option<Setup>,
     session: Option<Session>,
@@ -113,7 +117,8 @@ impl Supervisor {
             let until =
                 |deadline: Time| Duration::try_from(deadline.0.duration_since(Time::now().0)).unwrap_or_default();
             let deadline = self.lifecycle.deadline().map(|deadline| until(deadline).min(LONGEST_WAIT));
-            let signal = match deadline.into_iter().chain(self.time_left()).chain(self.time_to_exit()).min() {
+            let waits = [deadline, self.time_left(), self.time_to_exit(), self.time_for_phone()];
+            let signal = match waits.into_iter().flatten().min() {
                 Some(wait) => received.recv_timeout(wait).ok(),
                 None => received.recv().ok(),
             };
@@ -128,6 +133,7 @@ impl Supervisor {
                 effects.into_iter().try_for_each(|effect| self.apply(effect))?;
             }
             self.count_time();
+            self.time_phone_calls()?;
             self.flush()?;
             if acted {
                 process::shed_memory();
@@ -149,6 +155,7 @@ impl Supervisor {
                 self.deliveries.insert(delivery.number, *delivery);
             }
             Signal::Order(Order::Abort) => self.inputs.push_back(Input::Stop(Status::Aborted)),
+            Signal::Order(Order::Phone(number, order)) => self.hear_of_phone(number, order)?,
             // With nothing to do, there is no reason to wait for the next daemon.
             Signal::DaemonLeft => self.finished = !self.lifecycle.has_started(),
             Signal::Printed(pipe, bytes) if self.step.is_some() => self.hear_step(pipe, &bytes)?,
@@ -208,6 +215,7 @@ impl Supervisor {
                 self.inputs.push_back(Input::WantAccess { reason: request.reason, access: request.access });
                 caller.reply(Ok(json!({ "ok": true, "next": "End your turn. The owner's decision will resume you." })));
             }
+            Tool::Phone(request) => self.call_phone(request, caller)?,
             Tool::Unfinished(unfinished) => {
                 self.turned.unfinished = unfinished;
                 caller.reply(Ok(json!({ "ok": true })));
@@ -228,9 +236,11 @@ impl Supervisor {
         let Some(setup) = &self.setup else { return Ok(()) };
         match (tool, setup.briefing.role) {
             (Tool::Opinion(_), Some(WorkRole::Reviewer)) | (Tool::Unfinished(_), Some(WorkRole::Builder)) => Ok(()),
-            (Tool::Opinion(_) | Tool::Unfinished(_), _) | (Tool::RequestAccess(_), Some(WorkRole::Reviewer)) => {
+            (Tool::Opinion(_) | Tool::Unfinished(_), _)
+            | (Tool::RequestAccess(_) | Tool::Phone(_), Some(WorkRole::Reviewer)) => {
                 Err(Error::new(Code::Forbidden, "This run doesn't have that tool."))
             }
+            (Tool::Phone(request), _) => request.settle(Time::now()),
             (Tool::RequestAccess(request), _) => vet(&mut request.access, &setup.boundary),
             _ => Ok(()),
         }
@@ -246,6 +256,7 @@ impl Supervisor {
             Effect::Answer { call, number } => {
                 let text = self.accept(number)?.text;
                 self.decide(call, &text);
+                self.take_consent(call)?;
                 let answer = json!({ "answer": text });
                 self.callers.remove(&call).into_iter().for_each(|caller| caller.reply(Ok(answer.clone())));
             }
@@ -368,6 +379,7 @@ impl Supervisor {
     fn end_turn(&mut self, exit: Exit) -> io::Result<()> {
         let Some(turn) = self.turn.take() else { return Ok(()) };
         self.permissions.open.clear();
+        self.hang_up_phone()?;
         self.warn_of_tampering()?;
         let report = turn.report.and_then(|path| home::read_report(&path).ok());
         let ending = turn.transcriber.finish(&mut self.log, exit, report.as_deref())?;

@@ -46,7 +46,7 @@ pub fn init(out: Out, Init { yes, token, tunnel, app, local }: Init) -> Result<E
     value["service"] = json!(is_service.then_some(&service.name));
     out.show(&value, |_| outcome(&info, is_service.then_some(&service), is_guided))?;
     if is_guided && info.remote.is_some() && wizard::agrees("Pair your phone now?")? {
-        return pair::pair(out, false);
+        return pair::pair(out, false, false);
     }
     Ok(Exit::Done)
 }

@@ -68,6 +68,8 @@ fn reach(access: &Access, triggers: &Triggers, project: Option<&PathBuf>, in_pla
     let more = [
         project.map(|path| format!("--in {}{}", path.display(), if in_place { " --in-place" } else { "" })),
         triggers.folder.as_ref().map(|path| format!("--on-folder {}", path.display())),
+        triggers.sms.as_ref().map(|senders| format!("--on-sms {}", senders.join(", "))),
+        triggers.notification.as_ref().map(|apps| format!("--on-notification {}", apps.join(", "))),
         triggers.command.as_ref().map(|command| format!("--on-command {command:?}")),
     ];
     access.flags().into_iter().chain(more.into_iter().flatten()).collect()

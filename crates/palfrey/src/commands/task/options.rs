@@ -75,6 +75,8 @@ pub fn apply(spec: TaskSpec, options: TaskOptions, more: Unattended) -> Result<T
             command: more.on_command.or(triggers.command),
             folder: more.on_folder.as_deref().map(input::path).transpose()?.or(triggers.folder),
             webhook: more.on_webhook || triggers.webhook,
+            sms: more.on_sms.or(triggers.sms),
+            notification: more.on_notification.or(triggers.notification),
             each: more.each || (triggers.each && !more.batch),
         }),
         limits: Some(limits(options.timeout, &more.caps, spec.limits.unwrap_or_default())),

@@ -1,0 +1,57 @@
+//! Whether a task's grants cover a call, and the question to ask if they don't. Pure.
+
+use palfrey_protocol::phone_tools::{PHONE_TOOLS, is_number};
+use palfrey_protocol::{Error, PhoneRequest, Result};
+use palfrey_runner::fenced;
+
+use super::numbers;
+
+const SMS: &str = "send-sms-message";
+const TRIGGERED: &str = "triggered";
+
+/// `is_exposed` says that outside text can reach the run.
+pub fn is_granted(allow: &[String], request: &PhoneRequest, is_exposed: bool, region: Option<&str>) -> bool {
+    allow.iter().any(|grant| {
+        let (tool, scope) =
+            grant.split_once(':').map_or((grant.as_str(), None), |(tool, scope)| (tool, Some(scope.trim())));
+        tool.trim().eq_ignore_ascii_case(request.tool())
+            && match request {
+                PhoneRequest::SendSms(sms) => scope.is_some_and(|number| numbers::are_same(number, &sms.to, region)),
+                _ => request.acts() || !is_exposed || scope == Some(TRIGGERED),
+            }
+    })
+}
+
+/// What "Always for this task" adds to its grants, and the question in Markdown.
+pub fn question(request: &PhoneRequest, is_exposed: bool) -> (String, String) {
+    let (grant, note) = match request {
+        PhoneRequest::SendSms(sms) => {
+            (format!("{SMS}:{}", sms.to.trim()), "\n\n\"Always\" allows any text to this number.")
+        }
+        _ if is_exposed && !request.acts() => (
+            format!("{}:{TRIGGERED}", request.tool()),
+            "\n\n**Outside text can reach this run**, and could make it send what it reads anywhere.",
+        ),
+        _ => (request.tool().to_owned(), ""),
+    };
+    let details = Some(request.details())
+        .filter(|details| !details.is_empty())
+        .map(|details| format!("\n\n{}", fenced(&details)));
+    (grant, format!("May it {}?{}{note}", request.deed(), details.unwrap_or_default()))
+}
+
+/// Refuses a grant for the phone that could never apply.
+pub fn check_grants(allow: &[String]) -> Result<()> {
+    for (tool, scope) in allow.iter().filter_map(|grant| grant.split_once(':')) {
+        let Some(tool) = PHONE_TOOLS.iter().find(|known| tool.trim().eq_ignore_ascii_case(known.name)) else {
+            continue;
+        };
+        let (fits, form) =
+            if tool.name == SMS { (is_number(scope), "+12025550123") } else { (scope.trim() == TRIGGERED, TRIGGERED) };
+        if !fits {
+            return Err(Error::invalid(format!("{scope:?} can't follow {}.", tool.name))
+                .hint(format!("For example: {}:{form}", tool.name)));
+        }
+    }
+    Ok(())
+}
