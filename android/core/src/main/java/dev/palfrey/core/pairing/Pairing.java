@@ -1,0 +1,79 @@
+package dev.palfrey.core.pairing;
+
+import dev.palfrey.core.KeyWrapper;
+import dev.palfrey.core.base.Document;
+import dev.palfrey.core.base.Json;
+import dev.palfrey.core.base.Refusal;
+import dev.palfrey.core.seal.Bytes;
+import dev.palfrey.core.seal.KeyPair;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.bouncycastle.math.ec.rfc8032.Ed25519;
+import org.json.JSONObject;
+
+/** What the phone holds of one host. Its two private keys are stored only wrapped. */
+public final class Pairing {
+    /** These go into routes and the names of files. */
+    private static final Pattern ID = Pattern.compile("[0-9A-Za-z]{1,64}");
+    private static final String APPROVAL = "palfrey approval\n";
+
+    public final String host, name, client, address;
+    /** Null when the address leads straight to the host. */
+    public final String ticket;
+    public final byte[] hostKey;
+    public final KeyPair channelKey;
+    private final JSONObject admission;
+    private final byte[] secrets;
+
+    /** {@code secrets} is the channel's private key and then the approval key's seed. */
+    Pairing(JSONObject admission, String address, byte[] secrets) throws GeneralSecurityException {
+        this.admission = admission;
+        this.address = address;
+        this.secrets = secrets;
+        host = Json.text(admission, "host", "");
+        name = Json.text(admission, "name", "");
+        client = Json.text(admission, "client", "");
+        ticket = Json.text(admission, "ticket");
+        String key = Json.text(admission, "key", "");
+        boolean isTicket = ticket == null || ticket.matches("[\\w-]+\\.[\\w-]+\\.[\\w+/=-]+");
+        if (!ID.matcher(host).matches() || !key.matches("[A-Za-z0-9+/]{43}=") || !isTicket) {
+            throw new GeneralSecurityException("That is not an admission.");
+        }
+        hostKey = Bytes.fromBase64(key);
+        channelKey = channelKey(secrets);
+    }
+
+    static byte[] newSecrets() {
+        return Bytes.random(KeyPair.BYTES + Ed25519.SECRET_KEY_SIZE);
+    }
+
+    static KeyPair channelKey(byte[] secrets) {
+        return new KeyPair(Arrays.copyOf(secrets, KeyPair.BYTES));
+    }
+
+    static byte[] approvalKey(byte[] secrets) {
+        byte[] key = new byte[Ed25519.PUBLIC_KEY_SIZE];
+        Ed25519.generatePublicKey(secrets, KeyPair.BYTES, key, 0);
+        return key;
+    }
+
+    public static Pairing read(Document document, KeyWrapper wrapper) throws IOException, GeneralSecurityException {
+        JSONObject stored = document.read();
+        byte[] secrets = wrapper.unwrap(Bytes.fromBase64(Json.text(stored, "wrapped", "")));
+        return new Pairing(Json.child(stored, "admission"), Json.text(stored, "address"), secrets);
+    }
+
+    public JSONObject toStored(KeyWrapper wrapper) throws GeneralSecurityException {
+        return Json.object("admission", admission, "address", address, "wrapped", Bytes.base64(wrapper.wrap(secrets.clone())));
+    }
+
+    /** The signature in Base64. The key signs nothing but approvals, whatever the page asks. */
+    public String sign(String text) throws Refusal {
+        if (!text.startsWith(APPROVAL)) throw new Refusal("forbidden", "This key signs only approvals.");
+        byte[] message = Bytes.utf8(text), signature = new byte[Ed25519.SIGNATURE_SIZE];
+        Ed25519.sign(secrets, KeyPair.BYTES, message, 0, message.length, signature, 0);
+        return Bytes.base64(signature);
+    }
+}
