@@ -29,8 +29,34 @@ jobs:
           name: ${{ matrix.system }}
           path: release/*.tar.gz
 
+  apk:
+    runs-on: ubuntu-24.04
+    # The toolchain that scripts/test uses, and the Debian packages that android/core/libraries names.
+    container: debian:12
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - name: Build and sign
+        env:
+          KEYSTORE_BASE64: ${{ secrets.ANDROID_KEYSTORE_BASE64 }}
+          PALFREY_KEYSTORE_PASSWORD: ${{ secrets.ANDROID_KEYSTORE_PASSWORD }}
+        run: |
+          if [[ -z $KEYSTORE_BASE64 || -z $PALFREY_KEYSTORE_PASSWORD ]]; then
+            echo "::error::Set the secrets ANDROID_KEYSTORE_BASE64 and ANDROID_KEYSTORE_PASSWORD. See android/README.md."
+            exit 1
+          fi
+          export PALFREY_KEYSTORE=$RUNNER_TEMP/release.p12
+          base64 -d <<< "$KEYSTORE_BASE64" > "$PALFREY_KEYSTORE"
+          scripts/apk --release
+      - uses: actions/upload-artifact@v4
+        with:
+          name: apk
+          path: target/android/palfrey.apk
+
   publish:
-    needs: package
+    needs: [package, apk]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -44,7 +70,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          sha256sum palfrey-*.tar.gz > SHA256SUMS
+          sha256sum palfrey-*.tar.gz palfrey.apk > SHA256SUMS
           echo "${GITHUB_REF_NAME#v}" > VERSION
           cp ../scripts/install.sh ../scripts/install.ps1 .
           gh release create "$GITHUB_REF_NAME" --draft --notes-file ../CHANGELOG.md ./*
