@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 import signatures
 
 ANDROID = "{http://schemas.android.com/apk/res/android}"
-OWN = "dev.palfrey."
 PRIMITIVES = dict(zip("ZBCSIJFD", ("boolean", "byte", "char", "short", "int", "long", "float", "double"), strict=True))
 REFERENCE = re.compile(r"L([\w/$]+);\.([\w$<>]+):(\S+) // (?:method|field)@")
 CLASS_REFERENCE = re.compile(r"L([\w/$]+); // type@")
@@ -38,16 +37,15 @@ def member(name: str, descriptor: str) -> Member:
 
 
 def read_dex(dump: str) -> tuple[dict[str, Class], set[tuple[str, str, Member | None]]]:
-    """The classes in a dump, and what each of the app's own refers to."""
+    """The classes in a dump, and what each refers to."""
     classes: dict[str, Class] = defaultdict(Class)
     references: set[tuple[str, str, Member | None]] = set()
     for block in dump.split("\nClass #")[1:]:
         name, *parents = map(dotted, re.findall(r"(?m)^ +(?:Class descriptor|Superclass|#\d+) +: 'L(.*);'", block))
         classes[name].parents = parents
         classes[name].members = [member(*it) for it in re.findall(r"name +: '(.*)'\n +type +: '(.*)'", block)]
-        if name.startswith(OWN):
-            references |= {(name, dotted(owner), member(*it)) for owner, *it in REFERENCE.findall(block)}
-            references |= {(name, dotted(owner), None) for owner in parents + CLASS_REFERENCE.findall(block)}
+        references |= {(name, dotted(owner), member(*it)) for owner, *it in REFERENCE.findall(block)}
+        references |= {(name, dotted(owner), None) for owner in parents + CLASS_REFERENCE.findall(block)}
     return classes, references
 
 
@@ -104,7 +102,7 @@ def main(dump_file: Path, manifest: Path, api: Path | None = None) -> None:
     if count := len(re.findall(r"\|[0-9a-f]{4}: invoke-custom", dump)):
         faults.append(f"The dex has {count} invoke-custom instructions, which Android can't run.")
     if not references:
-        faults.append("The dump shows none of the app's code.")
+        faults.append("The dump shows no code.")
     if api:
         known = read_api(api) | classes
         faults += sorted(

@@ -4,7 +4,7 @@
 -dontpreverify
 -dontnote
 # The libraries name optional classes, and the jar that stands in for java.* is older than the app's minimum.
-# check_dex.py resolves the app's references instead.
+# check_dex.py resolves every reference instead.
 -dontwarn
 
 -keep class dev.palfrey.** { *; }

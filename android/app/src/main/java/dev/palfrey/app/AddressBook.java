@@ -28,7 +28,8 @@ final class AddressBook {
         String[] columns = {Data.CONTACT_ID, Data.DISPLAY_NAME, Data.MIMETYPE, Data.DATA1};
         // The row of a name brings in a contact that has neither a number nor an address.
         String[] kinds = {Phone.CONTENT_ITEM_TYPE, Email.CONTENT_ITEM_TYPE, StructuredName.CONTENT_ITEM_TYPE};
-        try (Cursor rows = resolver.query(Data.CONTENT_URI, columns, Data.MIMETYPE + " IN (?, ?, ?)", kinds, Data.SORT_KEY_PRIMARY)) {
+        try (Cursor rows = resolver.query(Data.CONTENT_URI, columns, Data.MIMETYPE + " IN (?, ?, ?)", kinds,
+                Data.SORT_KEY_PRIMARY)) {
             if (rows == null) throw new Device.Failure("The phone's contacts can't be read.");
             while (rows.moveToNext()) {
                 String name = rows.isNull(1) ? "" : rows.getString(1);

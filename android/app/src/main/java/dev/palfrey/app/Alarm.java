@@ -31,7 +31,8 @@ public final class Alarm {
 
     synchronized void ring(String title, String description) throws Device.Failure {
         // Not made at the start, since Android ignores the wish to bypass Do Not Disturb until the app has access to it.
-        NotificationChannel channel = Notices.channel(context, CHANNEL, R.string.channel_alarms, NotificationManager.IMPORTANCE_HIGH);
+        NotificationChannel channel = Notices.channel(context, CHANNEL, R.string.channel_alarms,
+                NotificationManager.IMPORTANCE_HIGH);
         channel.setBypassDnd(true);
         channel.setSound(null, null);
         notifications.createNotificationChannel(channel);

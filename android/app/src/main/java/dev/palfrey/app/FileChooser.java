@@ -43,7 +43,9 @@ final class FileChooser extends WebChromeClient {
         if (waiting == null) return;
         List<Uri> files = new ArrayList<>();
         ClipData several = result == null ? null : result.getClipData();
-        for (int index = 0; several != null && index < several.getItemCount(); index++) files.add(several.getItemAt(index).getUri());
+        for (int index = 0; several != null && index < several.getItemCount(); index++) {
+            files.add(several.getItemAt(index).getUri());
+        }
         if (result != null && several == null) files.add(result.getData());
         // A file: address could name the app's own private files.
         files.removeIf(file -> file == null || !ContentResolver.SCHEME_CONTENT.equals(file.getScheme()));

@@ -71,7 +71,8 @@ enum Grant {
                 return notifications.isNotificationListenerAccessGranted(new ComponentName(context, NotificationListener.class));
             case DO_NOT_DISTURB: return notifications.isNotificationPolicyAccessGranted();
             case FULL_SCREEN: return Build.VERSION.SDK_INT < ANDROID_14 || canUseFullScreen(notifications);
-            case BATTERY: return context.getSystemService(PowerManager.class).isIgnoringBatteryOptimizations(context.getPackageName());
+            case BATTERY: return context.getSystemService(PowerManager.class)
+                    .isIgnoringBatteryOptimizations(context.getPackageName());
             default: return Arrays.stream(permissions).allMatch(name -> has(context, name));
         }
     }
@@ -81,7 +82,8 @@ enum Grant {
         switch (this) {
             // The screen works on every version, and after a refusal, where the dialog of Android 13 does not.
             case POST_NOTIFICATIONS:
-                return new Intent(Settings.ACTION_APP_NOTIFICATION_SETTINGS).putExtra(Settings.EXTRA_APP_PACKAGE, context.getPackageName());
+                return new Intent(Settings.ACTION_APP_NOTIFICATION_SETTINGS)
+                        .putExtra(Settings.EXTRA_APP_PACKAGE, context.getPackageName());
             case READ_NOTIFICATIONS: return new Intent(Settings.ACTION_NOTIFICATION_LISTENER_SETTINGS);
             case DO_NOT_DISTURB: return new Intent(Settings.ACTION_NOTIFICATION_POLICY_ACCESS_SETTINGS);
             case FULL_SCREEN: return new Intent("android.settings.MANAGE_APP_USE_FULL_SCREEN_INTENT", app);

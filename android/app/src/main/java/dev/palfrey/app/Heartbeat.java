@@ -10,9 +10,12 @@ import android.os.SystemClock;
 
 /** Wakes the core during sleep, when its timers stand still and it would neither ping nor notice a dead line. */
 public final class Heartbeat extends BroadcastReceiver {
-    /** A wish: the alarm is inexact, which needs no permission, and Doze spaces such alarms further apart. */
-    private static final long PERIOD_MILLIS = 3 * 60_000;
-    private static final long PING_MILLIS = 5_000;
+    /**
+     * An inexact alarm needs no permission, and can be late by three quarters of this. That is still within the 150 seconds
+     * after which a host hangs up. Doze spaces it further apart, unless the app is exempt from battery optimisation.
+     */
+    private static final long PERIOD_MILLIS = 75_000;
+    private static final long HANDOVER_MILLIS = 1_000;
 
     static void schedule(Context context) {
         context.getSystemService(AlarmManager.class).setAndAllowWhileIdle(
@@ -29,10 +32,10 @@ public final class Heartbeat extends BroadcastReceiver {
 
     @Override
     public void onReceive(Context context, Intent intent) {
-        // The alarm's own lock ends with this method, and the core works on other threads.
+        // The alarm's own lock ends with this method, before the core's thread has taken one.
         context.getSystemService(PowerManager.class)
                 .newWakeLock(PowerManager.PARTIAL_WAKE_LOCK, "palfrey:ping")
-                .acquire(PING_MILLIS);
+                .acquire(HANDOVER_MILLIS);
         schedule(context);
         App.of(context).core().wake();
         App.of(context).reviewService();

@@ -42,7 +42,8 @@ final class Locator implements LocationListener {
             for (String provider : providers) manager.requestLocationUpdates(provider, 1000, 0, locator, Looper.getMainLooper());
             Location fix = locator.best();
             if (fix == null) throw new Device.Failure("The phone could not find its position in time.");
-            return new Device.Location(fix.getLatitude(), fix.getLongitude(), fix.getAccuracy(), Instant.ofEpochMilli(fix.getTime()));
+            return new Device.Location(fix.getLatitude(), fix.getLongitude(), fix.getAccuracy(),
+                    Instant.ofEpochMilli(fix.getTime()));
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
             throw new Device.Failure("The app stopped before it had a position.");

@@ -34,7 +34,8 @@ public final class MainActivity extends Activity {
 
     /** Opens the app at a route, or where it was if that is null. */
     static PendingIntent opening(Context context, String hash) {
-        Intent intent = new Intent().setClassName(context, ROUTE_ALIAS).setIdentifier(hash).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK);
+        Intent intent = new Intent().setClassName(context, ROUTE_ALIAS)
+                .setIdentifier(hash).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK);
         return PendingIntent.getActivity(context, 0, intent, PendingIntent.FLAG_IMMUTABLE);
     }
 

@@ -86,7 +86,8 @@ final class PageShell implements Shell {
     public Map<String, String> apps() {
         PackageManager packages = activity.getPackageManager();
         Map<String, String> apps = new HashMap<>();
-        for (ResolveInfo app : packages.queryIntentActivities(new Intent(Intent.ACTION_MAIN).addCategory(Intent.CATEGORY_LAUNCHER), 0)) {
+        Intent launcher = new Intent(Intent.ACTION_MAIN).addCategory(Intent.CATEGORY_LAUNCHER);
+        for (ResolveInfo app : packages.queryIntentActivities(launcher, 0)) {
             apps.put(app.activityInfo.packageName, app.activityInfo.applicationInfo.loadLabel(packages).toString());
         }
         apps.remove(activity.getPackageName());

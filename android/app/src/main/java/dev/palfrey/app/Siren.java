@@ -36,7 +36,8 @@ final class Siren {
         awake = context.getSystemService(PowerManager.class).newWakeLock(PowerManager.PARTIAL_WAKE_LOCK, "palfrey:alarm");
         awake.setReferenceCounted(false);
         boolean chosen = RingtoneManager.getActualDefaultRingtoneUri(context, RingtoneManager.TYPE_ALARM) != null;
-        tone = RingtoneManager.getRingtone(context, chosen ? Settings.System.DEFAULT_ALARM_ALERT_URI : Settings.System.DEFAULT_RINGTONE_URI);
+        tone = RingtoneManager.getRingtone(context,
+                chosen ? Settings.System.DEFAULT_ALARM_ALERT_URI : Settings.System.DEFAULT_RINGTONE_URI);
     }
 
     void start(long limitMillis) {

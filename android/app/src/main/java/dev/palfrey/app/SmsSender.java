@@ -20,7 +20,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Sends an SMS, and waits for the system's word on each of its parts. */
 public final class SmsSender {
-    private static final long LIMIT_MILLIS = 45_000;
+    /** Less than the 45 seconds that a host waits for an answer. */
+    private static final long LIMIT_MILLIS = 35_000;
     /** Where each awaited receipt goes, by its intent's identifier. */
     private static final Map<String, BlockingQueue<Integer>> AWAITED = new ConcurrentHashMap<>();
 
@@ -39,7 +40,8 @@ public final class SmsSender {
             String id = UUID.randomUUID().toString();
             AWAITED.put(id, results);
             Intent intent = new Intent(context, Receipt.class).setIdentifier(id).addFlags(Intent.FLAG_RECEIVER_FOREGROUND);
-            receipts.add(PendingIntent.getBroadcast(context, 0, intent, PendingIntent.FLAG_IMMUTABLE | PendingIntent.FLAG_ONE_SHOT));
+            receipts.add(PendingIntent.getBroadcast(context, 0, intent,
+                    PendingIntent.FLAG_IMMUTABLE | PendingIntent.FLAG_ONE_SHOT));
         }
         try {
             manager.sendMultipartTextMessage(to, null, parts, receipts, null);
