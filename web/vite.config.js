@@ -9,6 +9,10 @@ const target = "es2022";
 /** Those of public/ that the page and its notifications show. The browser keeps an installed app's icons itself. */
 const SHOWN = ["icon.svg", "icon-192.png", "badge.png"];
 
+/** The worker stores only what every device may need offline. The other chunks are fetched when they are first used. */
+export const LATER = "assets/later-";
+const chunkFileNames = ({ name }) => `${name === "pake" ? "assets/" : LATER}[name]-[hash].js`;
+
 /** The worker is one classic script that names its build's files, so that any change to them installs a new one. */
 const worker = {
   name: "worker",
@@ -22,7 +26,7 @@ const worker = {
     const shell = {
       version: hash.digest("hex").slice(0, 12),
       entry: assets.find((name) => bundle[name].isEntry),
-      files: [...assets, ...SHOWN].map((name) => `/${name}`),
+      files: [...assets.filter((name) => !name.startsWith(LATER)), ...SHOWN].map((name) => `/${name}`),
     };
     const entry = join(import.meta.dirname, "src/worker/main.ts");
     const [{ output }] = await build({
@@ -47,5 +51,5 @@ const verifier = {
 
 export default defineConfig({
   plugins: [worker, verifier],
-  build: { target, modulePreload: false, assetsInlineLimit: 0 },
+  build: { target, modulePreload: false, assetsInlineLimit: 0, rollupOptions: { output: { chunkFileNames } } },
 });

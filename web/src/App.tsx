@@ -2,10 +2,12 @@
 import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
 import { explain } from "./connection/connection";
 import { takesLinks } from "./connection/redeem";
+import { alarms } from "./phone/attend";
 import { FileScreen } from "./screens/FileScreen";
 import { HistoryScreen } from "./screens/HistoryScreen";
 import { InboxScreen } from "./screens/inbox/InboxScreen";
 import { PairScreen } from "./screens/pair/PairScreen";
+import { Alarm, PhoneScreen } from "./screens/phone/parts";
 import { RunScreen } from "./screens/run/RunScreen";
 import { SettingsScreen } from "./screens/settings/SettingsScreen";
 import { SignedOutScreen } from "./screens/SignedOutScreen";
@@ -33,6 +35,15 @@ import { Screen } from "./ui/Screen";
 import { Empty, Loading } from "./ui/States";
 
 export function App() {
+  return (
+    <>
+      <Shown />
+      {alarms.value.length > 0 && <Alarm />}
+    </>
+  );
+}
+
+function Shown() {
   const host = shown.value;
   if (route.value.screen === "pair") return <PairScreen />;
   // Everything on the screen listens to one host, and has to start afresh with another.
@@ -119,6 +130,8 @@ function screen(route: Route) {
       return <HistoryScreen query={route.query} />;
     case "settings":
       return <SettingsScreen />;
+    case "phone":
+      return <PhoneScreen />;
     case "usage":
       return <UsageScreen />;
     case "pair":

@@ -1,5 +1,6 @@
 // Starts the app.
 import { render } from "preact";
+import { startBridge } from "./android/bridge";
 import { App } from "./App";
 import { openGate } from "./state/gate";
 import { startRouter } from "./state/router";
@@ -10,6 +11,7 @@ import "./styles/index.css";
 // A static host sends no `frame-ancestors`, and a page can't set it for itself. In a frame, a tap could be stolen.
 if (top !== self) throw new Error("Palfrey doesn't run inside another page.");
 
+startBridge();
 // The gate goes first, to take a link's secret out of the address before the router reads it.
 openGate();
 startRouter();

@@ -1,6 +1,6 @@
 // All that the app knows of how it reaches a host.
 import type { ReadonlySignal } from "@preact/signals";
-import type { Code, Entry, FeedItem, Methods, RpcError, RunId } from "../generated/protocol";
+import type { Code, Entry, Errands, FeedItem, Methods, RpcError, RunId } from "../generated/protocol";
 import { hex, random } from "../seal/bytes";
 import type { Trouble } from "./line";
 
@@ -27,6 +27,8 @@ export interface Connection {
   /** Streams deliver each item once and in order, across reconnects, until the returned function is called. */
   feed(after: number, listener: Listener<FeedItem>): () => void;
   watch(run: RunId, after: number, listener: Listener<Entry>): () => void;
+  /** What the host asks of this client as its phone. Each item replaces the one before. */
+  attend(listener: Listener<Errands>): void;
   /** Tries now if it is offline, and otherwise checks that the host still answers. */
   wake(): void;
   /** Calls that act and have no answer yet are not sent again, unless they came with a `requestId`. */

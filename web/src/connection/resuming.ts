@@ -1,6 +1,6 @@
 // A connection over any kind of line, which dials again after a drop and picks up its calls and streams.
 import { signal } from "@preact/signals";
-import type { ClientFrame, Entry, FeedItem, RunId, ServerFrame } from "../generated/protocol";
+import type { ClientFrame, Entry, Errands, FeedItem, RunId, ServerFrame } from "../generated/protocol";
 import { byteLength } from "../text/format";
 import { newRequestId, Refusal } from "./connection";
 import type { Connection, Listener, Method, Params, Reach, Result } from "./connection";
@@ -25,6 +25,11 @@ export const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "updates.list",
   "project.list",
   "clients.list",
+  "phone.get",
+  "phone.activity",
+  "phone.offer",
+  "phone.take",
+  "phone.answer",
   "task.list",
   "task.get",
   "task.preview",
@@ -93,6 +98,11 @@ export class ResumingConnection implements Connection {
 
   watch(run_id: RunId, after: number, listener: Listener<Entry>): () => void {
     return this.stream(after, listener, (id, after) => ({ type: "watch", id, run_id, after }));
+  }
+
+  attend({ items, failed }: Listener<Errands>): void {
+    const id = ++this.lastId;
+    this.start(id, { frame: () => ({ type: "attend", id }), receive: items as Open["receive"], fail: failed });
   }
 
   wake(): void {
@@ -184,6 +194,7 @@ export class ResumingConnection implements Connection {
         break;
       case "changes":
       case "events":
+      case "errands":
         this.open.get(frame.id)?.receive(frame.items);
         break;
       case "reply":

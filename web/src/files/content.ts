@@ -1,4 +1,5 @@
 // Reads a run's files and long bodies in chunks, and decides how their bytes may be shown.
+import { askApp, inApp } from "../android/bridge";
 import type { Chunk } from "../generated/protocol";
 import { fromBase64 } from "../seal/bytes";
 import type { Bytes } from "../seal/bytes";
@@ -48,20 +49,28 @@ export function isMarkdown(path: string): boolean {
 }
 
 /** Never a blob address: opened in a tab of its own, that would give an SVG's scripts the app's origin. */
-export function imageAddress(content: Blob, type: string): Promise<string> {
+export const imageAddress = dataAddress;
+
+function dataAddress(content: Blob, type: string): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => {
       resolve(reader.result as string);
     };
     reader.onerror = () => {
-      reject(new Error("The image could not be read."));
+      reject(new Error("The file could not be read."));
     };
     reader.readAsDataURL(new Blob([content], { type }));
   });
 }
 
-export function save(content: Blob, name: string): void {
+export async function save(content: Blob, name: string): Promise<void> {
+  if (inApp) {
+    const type = "application/octet-stream";
+    const data = (await dataAddress(content, type)).replace(/^[^,]*,?/, "");
+    await askApp("save", { name, type: content.type || type, data });
+    return;
+  }
   const link = document.createElement("a");
   link.href = URL.createObjectURL(content);
   link.download = name;

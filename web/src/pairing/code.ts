@@ -19,12 +19,17 @@ export function isLoopback(hostname: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
-/** An origin. Plain HTTP is for this machine alone. */
-export function parseAddress(typed: string): string | null {
+const PRIVATE = /^(10\.\d+|172\.(1[6-9]|2\d|3[01])|192\.168|169\.254)\.\d+\.\d+$/;
+
+/** An origin. Plain HTTP is for this machine alone, and `forApp` for a private address too. */
+export function parseAddress(typed: string, forApp = false): string | null {
   const text = typed.trim();
   try {
-    const url = new URL(text.includes("://") ? text : `https://${text}`);
-    const isSafe = url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname));
+    const isNear = (hostname: string) => forApp && PRIVATE.test(hostname);
+    const scheme = isNear(text.replace(/[:/].*/, "")) ? "http" : "https";
+    const url = new URL(text.includes("://") ? text : `${scheme}://${text}`);
+    const mayBePlain = isLoopback(url.hostname) || isNear(url.hostname);
+    const isSafe = url.protocol === "https:" || (url.protocol === "http:" && mayBePlain);
     return isSafe && url.username === "" && url.password === "" ? url.origin : null;
   } catch {
     return null;
@@ -37,4 +42,10 @@ export function parseLink(link: string, origin: string): Invite | null {
   if (fields === undefined) return null;
   const given = new URLSearchParams(fields);
   return { code: given.get("pair") ?? "", address: given.get("at") ?? parseAddress(start ?? "") ?? origin };
+}
+
+/** The link that opens the Android app, or null for an invite that is not whole. */
+export function appLink(typed: Invite): string | null {
+  const [pair, at] = [parseCode(typed.code), parseAddress(typed.address, true)];
+  return pair && at && `palfrey://app/#${new URLSearchParams({ pair, at }).toString()}`;
 }

@@ -1,4 +1,5 @@
 // Whether this browser can pair, found out before a code is spent on it.
+import { inApp } from "../android/bridge";
 import type { RpcError } from "../generated/protocol";
 import { hex, random } from "../seal/bytes";
 import { database } from "../state/database";
@@ -16,6 +17,7 @@ export function needsInstalling(): boolean {
 
 export async function obstacle(): Promise<RpcError | null> {
   const lack = (message: string, hint: string): RpcError => ({ code: "forbidden", message, hint });
+  if (inApp) return null;
   if (!isSecureContext) {
     return lack("This page is not on HTTPS, so the browser won't make keys for it.", "Open it at an https:// address.");
   }

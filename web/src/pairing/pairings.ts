@@ -8,6 +8,10 @@ export interface Pairing extends Admission {
   keys: Keys;
 }
 
+/** As much as the page knows of any pairing. In the Android app it has no keys. */
+export type Paired =
+  Pairing | (Pick<Pairing, "host" | "name" | "client" | "address" | "ticket"> & { keys?: undefined });
+
 const GROUP = "pairing.";
 
 export const pairings = {

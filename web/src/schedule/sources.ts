@@ -7,10 +7,14 @@ export const SOURCES: Record<Source, string> = {
   command: "Command",
   folder: "Folder",
   webhook: "Webhook",
+  sms: "SMS",
+  notification: "Notification",
 };
 
 export function eventSources(triggers: Triggers): string[] {
-  return (["command", "folder", "webhook"] as const).filter((key) => triggers[key]).map((key) => SOURCES[key]);
+  return (["command", "folder", "webhook", "sms", "notification"] as const)
+    .filter((key) => triggers[key])
+    .map((key) => SOURCES[key]);
 }
 
 export function hasEvents(triggers: Triggers): boolean {

@@ -1,4 +1,5 @@
 // Why a host can't be reached, in the owner's words.
+import { inApp } from "../android/bridge";
 import { isLoopback } from "../pairing/code";
 import { ago } from "../text/format";
 import { hasNetwork, now } from "./ambient";
@@ -19,7 +20,8 @@ export function absenceOf({ connection, pairing, label, lastSeen }: Host): Absen
   if (connection.reach.value !== "offline") return null;
   const waits = "Messages will wait.";
   if (!pairing) return { cause: "host", title: "Offline.", detail: waits };
-  if (!hasNetwork.value && (pairing.ticket !== null || !isLoopback(new URL(pairing.address).hostname))) {
+  // The page in the Android app has no network of its own to go by.
+  if (!inApp && !hasNetwork.value && (pairing.ticket !== null || !isLoopback(new URL(pairing.address).hostname))) {
     return { cause: "device", title: "This device is offline.", detail: waits };
   }
   if (connection.trouble.value === "refused") {

@@ -1,4 +1,5 @@
-// Gives the owner's yes. A paired browser signs each one with its own key.
+// Gives the owner's yes. A paired browser signs each one with its own key, and so does the Android app.
+import { askApp } from "../android/bridge";
 import type { Yes } from "../generated/protocol";
 import { sign } from "../pairing/keys";
 import { shownHost } from "./host";
@@ -11,7 +12,9 @@ export async function approve(given: Consent[]): Promise<void> {
   const items = given.map(async ({ project, id, presented, commit }): Promise<Yes> => {
     if (!pairing) return { project, id, presented };
     const lines = ["palfrey approval", id, commit, presented, "owner", `paired ${pairing.client}`];
-    return { project, id, presented, signature: await sign(pairing.keys, lines.join("\n")) };
+    const text = lines.join("\n");
+    const signature = await (pairing.keys ? sign(pairing.keys, text) : askApp("sign", { host: pairing.host, text }));
+    return { project, id, presented, signature };
   });
   await host.call("work.approve", { items: await Promise.all(items) });
 }

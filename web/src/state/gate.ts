@@ -1,10 +1,12 @@
 // Opens the app: takes a link or a pairing code out of the address, takes up the hosts, and wakes them.
 import { effect, signal } from "@preact/signals";
+import { inApp, onAppEvent } from "../android/bridge";
 import { explain } from "../connection/connection";
 import { redeem } from "../connection/redeem";
 import type { RpcError } from "../generated/protocol";
 import { parseLink } from "../pairing/code";
 import type { Invite } from "../pairing/code";
+import { lendingChanged } from "../phone/switches";
 import { hosts } from "./host";
 import { ownHost, revokedBy, takeUpPairings, takeUpToken } from "./hosts";
 import { PAIR } from "./routes";
@@ -14,6 +16,9 @@ export const gate = signal<"opening" | "redeeming" | "open">("opening");
 export const linkProblem = signal<RpcError | null>(null);
 /** From a pairing link. Nothing is done with it until the owner says so, and it outlasts a reload of this tab. */
 export const invite = signal(location.hash === PAIR ? (recall("invite", "sessionStorage") as Invite | null) : null);
+
+/** The key of the host that this page has just paired with, until the owner says whether it may use this device. */
+export const justPaired = signal<string | null>(null);
 
 /** A one-time link's code, held until it is clear whether this browser is in already. */
 const spareCode = signal<string | null>(null);
@@ -31,6 +36,11 @@ export function openGate(): void {
     takeUpToken();
     if (key?.includes(".outbox.")) hosts.peek().forEach((host) => host.outbox.reread());
     if (key === null || key.endsWith(".pairings")) void takeUpPairings();
+    if (key === null || key.includes(".lent.")) lendingChanged();
+  });
+  onAppEvent((told) => {
+    if (told.event === "changed") void takeUpPairings();
+    if (told.event === "open" && /^#(\/|pair=)/.test(told.hash)) location.hash = told.hash;
   });
   addEventListener("online", () => hosts.peek().forEach((host) => host.connection.renew()));
   const { connection: network } = navigator as { connection?: EventTarget };
@@ -47,7 +57,7 @@ export function openGate(): void {
 
 function takeSecret(): boolean {
   const code = /^#link=(.*)$/.exec(location.hash)?.[1];
-  const given = parseLink(location.hash, location.origin);
+  const given = parseLink(location.hash, inApp ? "" : location.origin);
   if (code === undefined && !given) return false;
   history.replaceState(history.state, "", given ? `/${PAIR}` : "/#/");
   invite.value = given;

@@ -5,7 +5,7 @@ import { explain, Refusal } from "../connection/connection";
 import type { Connection, Method, Params, Result } from "../connection/connection";
 import { REPEATABLE } from "../connection/resuming";
 import type { AgentInfo, FeedItem, HostInfo, Project, RpcError, Settings } from "../generated/protocol";
-import type { Pairing } from "../pairing/pairings";
+import type { Paired } from "../pairing/pairings";
 import { hostLabel } from "../text/hosts";
 import { everyPage, hosts } from "./host";
 import { Needs } from "./needs";
@@ -44,7 +44,7 @@ export class Host {
 
   constructor(
     readonly connection: Connection,
-    readonly pairing: Pairing | null,
+    readonly pairing: Paired | null,
   ) {
     this.key = pairing?.host ?? "";
     this.to = routesOn(() => this.key);

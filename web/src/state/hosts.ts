@@ -1,5 +1,8 @@
 // Takes hosts up and lets them go: the one that let this browser in with a link, and those that it has paired with.
 import { signal } from "@preact/signals";
+import { askApp, inApp } from "../android/bridge";
+import { dialBridged } from "../android/line";
+import { appPairings } from "../android/pairings";
 import { Refusal } from "../connection/connection";
 import { errand, inTime } from "../connection/errand";
 import { browserLabel } from "../connection/redeem";
@@ -11,7 +14,8 @@ import type { Invite } from "../pairing/code";
 import { obstacle } from "../pairing/device";
 import { pair } from "../pairing/pair";
 import { pairings } from "../pairing/pairings";
-import type { Pairing } from "../pairing/pairings";
+import type { Paired, Pairing } from "../pairing/pairings";
+import { attend } from "../phone/attend";
 import { database } from "./database";
 import { Host } from "./held";
 import { hosts } from "./host";
@@ -21,6 +25,7 @@ import { forgetAll, moveAll, recall, remember, scopeOf } from "./storage";
 import { keepTray } from "./tray";
 
 const GOODBYE_MS = 5000;
+const kept = inApp ? appPairings : pairings;
 
 /** The host that last put this browser out. */
 export const revokedBy = signal<{ name: string } | null>(null);
@@ -44,24 +49,35 @@ export function takeUpToken(token = recall("token")): void {
   host.info.subscribe((info) => {
     const twin = hosts.peek().find(({ key }) => key === info?.id)?.pairing;
     // If that fails, the token stays, and so nothing is lost.
-    if (twin) replaceToken(host, twin).catch(reportError);
+    if (twin?.keys) replaceToken(host, twin).catch(reportError);
   });
 }
 
 /** Follows what is stored, which another tab may have changed. */
 export async function takeUpPairings(): Promise<void> {
   // A browser that blocks storage has no pairings, and may still have a token.
-  const stored = await pairings.all().catch(() => null);
+  const stored: Paired[] | null = await kept.all().catch(() => null);
   if (!stored) return;
-  const isHeld = ({ pairing }: Host, { client, address }: Pairing) =>
+  const isHeld = ({ pairing }: Host, { client, address }: Paired) =>
     pairing?.client === client && pairing.address === address;
-  for (const host of hosts.peek()) if (host.pairing && !stored.some((pairing) => isHeld(host, pairing))) letGo(host);
+  for (const host of hosts.peek()) {
+    if (!host.pairing || stored.some((pairing) => isHeld(host, pairing))) continue;
+    letGo(host);
+    if (!inApp || stored.some((pairing) => pairing.host === host.key)) continue;
+    // The app has its own line, and may hear that it was revoked before the page does.
+    if (!leaving.has(host)) revokedBy.value = { name: host.name.peek() };
+    void clear(host.key);
+  }
   for (const pairing of stored.filter((pairing) => !hosts.peek().some((host) => isHeld(host, pairing)))) {
-    const host = new Host(new ResumingConnection(dialSealed(pairing)), pairing);
+    const host = new Host(
+      new ResumingConnection(pairing.keys ? dialSealed(pairing) : dialBridged(pairing.host)),
+      pairing,
+    );
     takeUp(host, () => void erase(pairing));
     keepPushing(host);
     keepTray(host);
     revokeReplaced(host);
+    if (!inApp) attend(host);
   }
 }
 
@@ -91,11 +107,16 @@ async function tellTabs(): Promise<void> {
   await takeUpPairings();
 }
 
-async function erase({ host, client }: Pairing): Promise<void> {
-  // Another tab may have paired with it anew.
-  if ((await pairings.get(host))?.client !== client) return;
+function clear(host: string): Promise<unknown> {
   forgetAll(scopeOf(host));
-  await Promise.all([pairings.delete(host), database.deleteAll(scopeOf(host))]);
+  return database.deleteAll(scopeOf(host));
+}
+
+async function erase({ host, client }: Paired): Promise<void> {
+  // Another tab may have paired with it anew.
+  const present = await kept.get(host);
+  if (present && present.client !== client) return;
+  await Promise.all([present && kept.delete(host), clear(host)]);
   await tellTabs();
   void changePushKey();
 }
@@ -114,6 +135,7 @@ export async function forget(host: Host): Promise<void> {
 
 /** Resolves with the host's key. */
 export async function pairWith(invite: Invite): Promise<string> {
+  if (inApp) return pairApp(invite);
   const pairing = await pair(invite, browserLabel(navigator.userAgent));
   const earlier = await pairings.get(pairing.host);
   // Or one host could take another's place, and with it the messages that wait for that one.
@@ -128,6 +150,15 @@ export async function pairWith(invite: Invite): Promise<string> {
   // Without this, a browser that is short of room may clear the keys.
   void navigator.storage.persist();
   return pairing.host;
+}
+
+async function pairApp(invite: Invite): Promise<string> {
+  const before = await appPairings.all();
+  const { host } = await askApp("pair", { ...invite, label: "Palfrey on Android" });
+  before.filter((earlier) => earlier.host === host).forEach(markReplaced);
+  await takeUpPairings();
+  revokedBy.value = null;
+  return host;
 }
 
 export async function pairThisBrowser(linked: Host): Promise<string> {

@@ -1,11 +1,11 @@
-// The pages of a task's slots and events. Entries have no ids and merge as they come, so news means a fresh first page.
+// The pages of a task's slots and events, or of the phone's uses. The feed carries neither, so news means a fresh first page.
 import { batch, signal } from "@preact/signals";
 import { explain } from "../connection/connection";
-import type { Occasion, Page, RpcError } from "../generated/protocol";
+import type { Page, RpcError } from "../generated/protocol";
 import type { Paged } from "./lists";
 
-export class Occasions implements Paged<Occasion> {
-  readonly items = signal<Occasion[] | null>(null);
+export class Occasions<T> implements Paged<T> {
+  readonly items = signal<T[] | null>(null);
   readonly next = signal<string | null>(null);
   readonly loading = signal(false);
   readonly error = signal<RpcError | null>(null);
@@ -14,7 +14,7 @@ export class Occasions implements Paged<Occasion> {
   private pages = 0;
   private asked: string | undefined;
 
-  constructor(private readonly fetch: (cursor?: string) => Promise<Page<Occasion>>) {}
+  constructor(private readonly fetch: (cursor?: string) => Promise<Page<T>>) {}
 
   load(): Promise<void> {
     return this.take(this.error.peek() ? this.asked : (this.next.peek() ?? undefined));

@@ -1,5 +1,6 @@
 // Switches pushes on and off, and sees that each paired host has the present subscription.
 import { signal } from "@preact/signals";
+import { inApp } from "../android/bridge";
 import { explain, Refusal } from "../connection/connection";
 import type { RpcError } from "../generated/protocol";
 import { dropKey, hasKey, makeKey, subscription } from "../push/subscription";
@@ -9,7 +10,7 @@ import { hosts, listClients } from "./host";
 import { recall, remember, scopeOf } from "./storage";
 import { worker } from "./worker";
 
-export const canPush = "serviceWorker" in navigator && "PushManager" in window && "Notification" in window;
+export const canPush = !inApp && "serviceWorker" in navigator && "PushManager" in window && "Notification" in window;
 export const isPushOn = signal(false);
 export const pushProblem = signal<RpcError | null>(null);
 

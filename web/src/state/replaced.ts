@@ -1,12 +1,12 @@
 // The clients that this browser was before it paired again. Their own way to the host may be gone, so the new one revokes them.
 import { explain } from "../connection/connection";
-import type { Pairing } from "../pairing/pairings";
+import type { Paired } from "../pairing/pairings";
 import type { Host } from "./held";
 import { recallAll, remember, scopeOf } from "./storage";
 
 const groupOf = (host: string) => `${scopeOf(host)}replaced.`;
 
-export function markReplaced({ host, client }: Pairing): void {
+export function markReplaced({ host, client }: Paired): void {
   remember(groupOf(host) + client, client);
 }
 

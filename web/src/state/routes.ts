@@ -10,7 +10,10 @@ const SHELVES = ["waiting", "underway", "closed"] as const;
 export type Shelf = (typeof SHELVES)[number];
 
 export type Route =
-  | { screen: "inbox" | "tasks" | "new-task" | "new-item" | "batch" | "settings" | "usage" | "pair" | "missing" }
+  | {
+      screen:
+        "inbox" | "tasks" | "new-task" | "new-item" | "batch" | "settings" | "phone" | "usage" | "pair" | "missing";
+    }
   | { screen: "work"; shelf: Shelf }
   | { screen: "item"; project: string; id: string; file: string }
   | { screen: "history"; query: string }
@@ -33,6 +36,9 @@ export function routesOn(host: () => string) {
     },
     get settings() {
       return at("settings");
+    },
+    get phone() {
+      return at("settings/phone");
     },
     get usage() {
       return at("usage");
@@ -81,6 +87,7 @@ export function parseRoute(hash: string): Route {
     if (area === "history") return { screen: area, query: field("q") };
   } else if (leaf === undefined) {
     if (area === "runs") return { screen: "run", id };
+    if (area === "settings" && id === "phone") return { screen: id };
     if (area === "work" && id === "new") return { screen: "new-item" };
     if (area === "work" && id === "approve") return { screen: "batch" };
     if (area === "work") return { screen: "item", project: field("project"), id, file: field("file") };

@@ -1,9 +1,10 @@
 // Starts the service worker, and opens what it asks for when a notification is tapped.
+import { inApp } from "../android/bridge";
 import { Refusal } from "../connection/connection";
 import { go } from "./router";
 
 export function startWorker(): void {
-  if (!("serviceWorker" in navigator)) return;
+  if (inApp || !("serviceWorker" in navigator)) return;
   navigator.serviceWorker.onmessage = ({ data }) => typeof data === "string" && data.startsWith("#/") && go(data);
   // The app works without one, and whatever needs it says so.
   addEventListener("load", () => void Promise.allSettled([worker()]));

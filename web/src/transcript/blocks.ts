@@ -1,5 +1,14 @@
 // Folds a stretch of events into the blocks that the transcript shows.
-import type { Body, Entry, Notification, Question, SandboxKind, Usage } from "../generated/protocol";
+import type {
+  Body,
+  Entry,
+  Notification,
+  PhoneState,
+  Question,
+  RpcError,
+  SandboxKind,
+  Usage,
+} from "../generated/protocol";
 
 export interface ToolStep {
   kind: "tool";
@@ -21,6 +30,15 @@ export interface AsideStep {
 
 export type Step = ToolStep | AsideStep;
 
+export interface PhoneBlock {
+  kind: "phone";
+  seq: number;
+  deed: string;
+  details: string;
+  state: PhoneState;
+  error: RpcError | null;
+}
+
 export type Block = { seq: number } & (
   | { kind: "message"; body: Body }
   | { kind: "turn"; version: string | null; sandbox: SandboxKind; billing: string | null }
@@ -30,6 +48,7 @@ export type Block = { seq: number } & (
   | { kind: "notice" | "warning"; text: string; times: number }
   | { kind: "setback" | "work"; text: string }
   | { kind: "question"; question: Question }
+  | PhoneBlock
   | { kind: "usage"; usage: Usage }
 );
 
@@ -50,6 +69,8 @@ export function fold(entries: readonly Entry[], atEnd = true): Block[] {
     open = {};
     blocks.push(block);
   };
+  const phoneCall = (number: number | null) =>
+    blocks.findLast((block): block is PhoneBlock => block.kind === "phone" && block.seq === number);
   const endTurn = () => {
     for (const call of calls.values()) call.abandoned = true;
     calls.clear();
@@ -99,6 +120,15 @@ export function fold(entries: readonly Entry[], atEnd = true): Block[] {
       case "notification":
         addBlock({ kind: "notification", seq, notification: entry.notification });
         break;
+      case "phone-call":
+        addBlock({ kind: "phone", seq, deed: entry.deed, details: entry.details, state: "waiting", error: null });
+        break;
+      case "phone-result": {
+        const [call, { state, error }] = [phoneCall(entry.call), entry];
+        if (call) Object.assign(call, { state, error });
+        else addBlock({ kind: "phone", seq, deed: "an earlier call of the phone", details: "", state, error });
+        break;
+      }
       case "work":
         addBlock({ kind: "work", seq, text: entry.text });
         break;
@@ -110,7 +140,13 @@ export function fold(entries: readonly Entry[], atEnd = true): Block[] {
         break;
       }
       case "status":
-        if (entry.state === "needs-input") addBlock({ kind: "question", seq, question: entry.question });
+        for (const block of blocks) if (block.kind === "phone" && block.state === "asking") block.state = "waiting";
+        if (entry.state === "needs-input") {
+          // The call's own block says all that its question does.
+          const call = phoneCall(entry.question.phone_call);
+          if (!call) addBlock({ kind: "question", seq, question: entry.question });
+          else if (call.state === "waiting") call.state = "asking";
+        }
         if (entry.state === "failed") addBlock({ kind: "setback", seq, text: entry.failure.message });
         if (entry.state === "limited") {
           dropEchoes(blocks, entry.message);

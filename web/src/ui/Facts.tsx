@@ -1,6 +1,8 @@
 // Named values, and a task's access spelled out in full.
 import type { ComponentChildren } from "preact";
-import type { Access, AgentOptions, Grant } from "../generated/protocol";
+import type { Access, Grant, Task } from "../generated/protocol";
+import { grantsInWords, isForPhone, isGranted, LEAK, reads, TOOL_NAMES } from "../phone/grants";
+import { hasEvents } from "../schedule/sources";
 import { info } from "../state/host";
 import { literal } from "../text/format";
 import { fromHome } from "../text/paths";
@@ -33,7 +35,12 @@ export function WorksFact({ inPlace }: { inPlace: boolean }) {
   return <Fact name="Works">{inPlace ? "In place, on your real files" : "On a private copy"}</Fact>;
 }
 
-export function AgentOptionFacts({ options: { model, ask_permission, allow } }: { options: AgentOptions }) {
+export function AgentOptionFacts({ task: { agent_options, triggers, standing } }: { task: Task }) {
+  const { model, ask_permission, allow } = agent_options;
+  const isExposed = standing.home_closed || hasEvents(triggers);
+  const tools = allow.filter((grant) => !isForPhone(grant));
+  const phone = grantsInWords(allow, isExposed);
+  const mayLeak = isExposed && TOOL_NAMES.some((tool) => reads(tool) && isGranted(allow, tool, true));
   return (
     <>
       {model !== null && (
@@ -44,7 +51,15 @@ export function AgentOptionFacts({ options: { model, ask_permission, allow } }: 
       {ask_permission && (
         <Fact name="Tools">
           It asks you first
-          {allow.length > 0 && <span class="hint">Always allowed: {literal(allow.join(", "))}</span>}
+          {tools.length > 0 && <span class="hint">Always allowed: {literal(tools.join(", "))}</span>}
+        </Fact>
+      )}
+      {phone.length > 0 && (
+        <Fact name="Phone">
+          {phone.map((words) => (
+            <div key={words}>{words}</div>
+          ))}
+          <span class="hint">With no asking. {mayLeak && LEAK}</span>
         </Fact>
       )}
     </>

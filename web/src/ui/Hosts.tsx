@@ -1,4 +1,7 @@
 // Hosts on the screen: which one it is about, how each stands, and the way to forget one.
+import { inApp } from "../android/bridge";
+import type { Way } from "../android/bridge";
+import { ways } from "../android/pairings";
 import { absenceOf } from "../state/absence";
 import type { Absence } from "../state/absence";
 import type { Host } from "../state/held";
@@ -9,6 +12,8 @@ import { Button } from "./Button";
 import { Icon } from "./Icon";
 import { sameArea } from "./Navigation";
 import { ConfirmSheet, useToggle } from "./Sheet";
+
+export const WAYS: Record<Way, string> = { lan: "Local network", relay: "Relay", direct: "Direct" };
 
 export function HostName({ host }: { host?: Host }) {
   return host && hasSeveralHosts.value ? <span class="shrinks host-name">{host.label.value}</span> : null;
@@ -69,6 +74,7 @@ export function Offline({ host }: { host: Host }) {
 export function HostRow({ host, canForget }: { host: Host; canForget: boolean }) {
   const absence = absenceOf(host);
   const isOnline = host.connection.reach.value === "online";
+  const way = ways.value.get(host.key);
   return (
     <li class="row">
       <span class={`disc ${isOnline ? "good" : absence ? "attention" : "calm"}`}>
@@ -83,6 +89,7 @@ export function HostRow({ host, canForget }: { host: Host; canForget: boolean })
         ) : (
           <span class="meta">
             {isOnline ? <span class="state good">Online</span> : <span>Connecting</span>}
+            {isOnline && way && <span>{WAYS[way]}</span>}
             <span class="shrinks">{host.pairing ? new URL(host.pairing.address).host : "Not paired"}</span>
           </span>
         )}
@@ -101,7 +108,7 @@ function Forget({ host }: { host: Host }) {
         Forget
       </Button>
       <ConfirmSheet title={`Forget ${name}?`} verb="Forget" toggle={asking} act={() => forget(host)}>
-        This browser deletes its keys, drafts and unsent messages for that host.{" "}
+        This {inApp ? "device" : "browser"} deletes its keys, drafts and unsent messages for that host.{" "}
         {host.connection.reach.value === "online"
           ? "To get back in, pair again."
           : "The host can't be told now, so it may go on listing this client until you revoke it there."}

@@ -1,5 +1,6 @@
 // The areas of the app: a bar at the bottom of a phone, a column at the side of a desktop.
 import { useLayoutEffect } from "preact/hooks";
+import { drafts } from "../phone/drafts";
 import { hosts, info, reach, shown } from "../state/host";
 import { route } from "../state/router";
 import { to } from "../state/routes";
@@ -14,7 +15,7 @@ const AREAS: { name: string; icon: IconName; href: (to: Routes) => string; scree
   { name: "Work", icon: "branch", href: (to) => to.work(), screens: ["work", "item", "new-item", "batch"] },
   { name: "Tasks", icon: "tasks", href: (to) => to.tasks, screens: ["tasks", "task", "new-task", "edit-task"] },
   { name: "History", icon: "clock", href: (to) => to.history(), screens: ["history"] },
-  { name: "Settings", icon: "sliders", href: (to) => to.settings, screens: ["settings", "usage"] },
+  { name: "Settings", icon: "sliders", href: (to) => to.settings, screens: ["settings", "phone", "usage"] },
 ];
 
 /** The present area, on the host that has these routes. */
@@ -24,7 +25,7 @@ export function sameArea(routes: Routes): string {
 
 export function Navigation() {
   const host = info.value;
-  const count = hosts.value.reduce((sum, { needs }) => sum + needs.count, 0);
+  const count = hosts.value.reduce((sum, { needs }) => sum + needs.count, drafts.value.length);
   useLayoutEffect(() => {
     waitingCount.value = count;
   }, [count]);

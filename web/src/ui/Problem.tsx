@@ -17,7 +17,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-const FINAL: RpcError["code"][] = ["not-found", "settled", "stale", "too-large", "forbidden"];
+const FINAL: RpcError["code"][] = ["not-found", "settled", "stale", "too-large", "forbidden", "denied", "unknown"];
 
 export function Problem({ error, retry, children }: Props) {
   const allowing = useAction();
@@ -53,6 +53,11 @@ export function Problem({ error, retry, children }: Props) {
           {remedy === "no-agent" && (
             <a class="button plain" href={to.settings}>
               See agents
+            </a>
+          )}
+          {(remedy === "no-phone" || remedy === "switched-off") && (
+            <a class="button plain" href={to.phone}>
+              Set up the phone
             </a>
           )}
           {retry && !noSandbox && !FINAL.includes(error.code) && <Button onClick={retry}>Try again</Button>}

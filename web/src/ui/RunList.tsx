@@ -1,6 +1,7 @@
 // Runs as rows that say where each one stands.
 import type { Run } from "../generated/protocol";
 import { gist } from "../markdown/source";
+import { consentOf } from "../phone/question";
 import { triggerName } from "../schedule/sources";
 import { now } from "../state/ambient";
 import type { Host } from "../state/held";
@@ -55,6 +56,7 @@ function news(run: Run): string {
   const notification = run.notification && [run.notification.title, run.notification.body].filter(Boolean).join(": ");
   switch (run.state) {
     case "needs-input":
+      if (run.question.phone_call !== null) return consentOf(run.question.text).asks ?? "May it use your phone?";
       return run.question.tool === null ? run.question.text : `May it use ${run.question.tool}?`;
     case "queued":
       return run.held ?? notification ?? "";

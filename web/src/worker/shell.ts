@@ -31,9 +31,20 @@ export function fromShell(request: Request): Promise<Response> | null {
   if (pathname === "/") return newest(request, pathname);
   // These are named by their content, so any build's copy is right.
   if (pathname.startsWith("/assets/")) {
-    return caches.match(pathname, { ignoreVary: true }).then((kept) => kept ?? fetch(request));
+    return caches.match(pathname, { ignoreVary: true }).then((kept) => kept ?? fetchAndKeep(request));
   }
   return SHELL.files.includes(pathname) ? newest(request, pathname) : null;
+}
+
+/** A part that few need is stored once it has been asked for. */
+async function fetchAndKeep(request: Request): Promise<Response> {
+  const response = await fetch(request);
+  // A static host may answer a missing file with the page.
+  if (response.ok && response.headers.get("content-type")?.includes("javascript")) {
+    const copy = response.clone();
+    await Promise.allSettled([caches.open(NAME).then((cache) => cache.put(request, copy))]);
+  }
+  return response;
 }
 
 /** The server's copy if it comes soon, so that an update shows at the first load. */

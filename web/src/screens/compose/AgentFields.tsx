@@ -1,4 +1,5 @@
 // The fields for how the chosen agent runs: its model, and whether it asks before it uses a tool.
+import { isForPhone } from "../../phone/grants";
 import { findAgent } from "../../state/host";
 import { literal } from "../../text/format";
 import { Button } from "../../ui/Button";
@@ -9,6 +10,7 @@ import { chosenAgent } from "./Pickers";
 export function AgentFields({ form, edit }: FormProps) {
   // What is set stays in view, since the default agent can change under a draft.
   const { takes_model = false, can_ask = false } = findAgent(chosenAgent(form)) ?? {};
+  const tools = form.allow.filter((tool) => !isForPhone(tool));
   const remove = (tool: string) => edit({ allow: form.allow.filter((other) => other !== tool) });
   return (
     <>
@@ -29,11 +31,11 @@ export function AgentFields({ form, edit }: FormProps) {
           onChange={(asks) => edit({ asks })}
         />
       )}
-      {form.allow.length > 0 && (
+      {tools.length > 0 && (
         <fieldset>
           <legend>Tools that need no asking</legend>
           <ul class="attachments">
-            {form.allow.map((tool) => (
+            {tools.map((tool) => (
               <li key={tool} class="attachment">
                 <span class="shrinks mono">{literal(tool)}</span>
                 <Button look="quiet" icon="close" label={`Remove ${tool}`} onClick={() => remove(tool)} />

@@ -1,5 +1,6 @@
 // A task as the composer and the task editor hold it while it is being typed.
 import type { Access, AgentOptions, CreateTask, Grant, Task, UpdateTask } from "../../generated/protocol";
+import { tidied } from "../../phone/grants";
 
 export interface TaskForm {
   prompt: string;
@@ -70,7 +71,7 @@ function accessOf(form: TaskForm): Access {
 }
 
 function agentOptionsOf({ model, asks, allow }: TaskForm): AgentOptions {
-  return { model: model.trim() || null, ask_permission: asks, allow };
+  return { model: model.trim() || null, ask_permission: asks, allow: tidied(allow) };
 }
 
 export function specOf(form: TaskForm): CreateTask {

@@ -2,6 +2,7 @@
 import { useRef } from "preact/hooks";
 import { PROMPT_BYTES } from "../../generated/protocol";
 import type { RunView } from "../../generated/protocol";
+import { grantsInWords } from "../../phone/grants";
 import { findAgent, reach, shownHost } from "../../state/host";
 import type { Letter } from "../../state/outbox";
 import { go, useWhileShown } from "../../state/router";
@@ -16,6 +17,7 @@ import { Sheet, useToggle } from "../../ui/Sheet";
 import { Unsent } from "../../ui/Unsent";
 import { BLANK, formOf, optionCount, rejoin, specOf } from "../compose/form";
 import { Options } from "../compose/Options";
+import { PhoneGrants } from "../compose/PhoneGrants";
 import { AgentPicker, chosenAgent, ProjectNote, ProjectPicker } from "../compose/Pickers";
 
 export function Composer() {
@@ -28,7 +30,7 @@ export function Composer() {
   const agent = chosenAgent(form);
   const complaint = overLimit(form.prompt, PROMPT_BYTES);
   const ready = form.prompt.trim() !== "" && complaint === null && !files.busy;
-  const count = optionCount(form);
+  const count = optionCount(form) + grantsInWords(form.allow, false).length;
 
   const show = (run: RunView | null) => run && whileShown(() => go(to.run(run.id)));
   const start = () => {
@@ -88,6 +90,9 @@ export function Composer() {
         ))}
       <Sheet title="Options" toggle={options}>
         <Options form={form} edit={edit} />
+        <div class="steps parts">
+          <PhoneGrants form={form} edit={edit} />
+        </div>
         <Button look="primary" onClick={options.close}>
           Done
         </Button>

@@ -1,6 +1,8 @@
 // The first screen: the composer, then what needs the owner on any host, and the runs that are working or have news.
 import type { ComponentChildren } from "preact";
 import type { Run } from "../../generated/protocol";
+import { drafts } from "../../phone/drafts";
+import { justPaired } from "../../state/gate";
 import type { Host } from "../../state/held";
 import { useAction } from "../../state/hooks";
 import { hasNoAgent, hasSeveralHosts, hosts, reach, shownHost } from "../../state/host";
@@ -15,11 +17,13 @@ import { RunRow } from "../../ui/RunList";
 import { Screen, Section } from "../../ui/Screen";
 import { Empty, ListEnd, Loading } from "../../ui/States";
 import { WorkRow } from "../../ui/WorkRow";
+import { Drafts } from "../phone/parts";
 import { AbsentHosts, Farewell } from "./Absent";
 import { AlertRow } from "./Alerts";
 import { ComingUp } from "./ComingUp";
 import { Composer } from "./Composer";
 import { Letters } from "./Letters";
+import { LinkOffer } from "./LinkOffer";
 import { NoAgent } from "./NoAgent";
 import { Updates } from "./Updates";
 
@@ -44,7 +48,9 @@ export function InboxScreen() {
   return (
     <Screen title="Inbox" actions={<Mark />}>
       <Farewell />
+      {justPaired.value === host.key && <LinkOffer />}
       <Composer />
+      {drafts.value.length > 0 && <Drafts />}
       <Letters refused />
       <Letters refused={false} />
       {(!loading || reach.value === "offline" || hasSeveralHosts.value) && (
@@ -62,7 +68,7 @@ export function InboxScreen() {
       ) : (
         <>
           {hasNoAgent.value && <NoAgent />}
-          {hosts.value.every(isQuiet) && !hasNoAgent.value && (
+          {hosts.value.every(isQuiet) && drafts.value.length === 0 && !hasNoAgent.value && (
             <Empty icon={recent.length > 0 ? "check" : "inbox"} title="Nothing needs you">
               <p>Questions, diffs and finished runs will gather here. Runs carry on when you close this page.</p>
             </Empty>

@@ -1,14 +1,15 @@
 // Pairs with a host, from a link or from a code that is typed.
 import { useLayoutEffect, useState } from "preact/hooks";
+import { inApp } from "../../android/bridge";
 import { Refusal } from "../../connection/connection";
-import { parseAddress, parseCode, parseLink, spellCode } from "../../pairing/code";
+import { appLink, parseAddress, parseCode, parseLink, spellCode } from "../../pairing/code";
 import type { Invite } from "../../pairing/code";
 import { needsInstalling, obstacle } from "../../pairing/device";
-import { invite } from "../../state/gate";
+import { invite, justPaired } from "../../state/gate";
 import { useAction, useQuery } from "../../state/hooks";
 import { hosts } from "../../state/host";
 import { pairWith, revokedBy } from "../../state/hosts";
-import { back, replace } from "../../state/router";
+import { back, replace, route } from "../../state/router";
 import { routesOn } from "../../state/routes";
 import { screenTitle } from "../../state/title";
 import { Button } from "../../ui/Button";
@@ -24,7 +25,10 @@ export function PairScreen() {
   const lack = useQuery(obstacle, []).value;
   useLayoutEffect(() => {
     screenTitle.value = "Pair";
-    return () => void (invite.value = null);
+    return () => {
+      // A link that comes while this is the way in gets a screen of its own, which needs the invite.
+      if (route.peek().screen !== "pair") invite.value = null;
+    };
   }, []);
   const given = invite.value;
   return (
@@ -36,6 +40,7 @@ export function PairScreen() {
         <>
           <h1>This browser can't pair</h1>
           <Problem error={lack} />
+          {given && <OpenInApp invite={given} />}
         </>
       ) : (
         <Form key={given} given={given} isReady={lack === null} />
@@ -44,18 +49,31 @@ export function PairScreen() {
   );
 }
 
+function OpenInApp({ invite }: { invite: Invite }) {
+  const link = !inApp && navigator.userAgent.includes("Android") && appLink(invite);
+  return link ? (
+    <a class="button quiet" href={link}>
+      Open in the Android app
+    </a>
+  ) : null;
+}
+
 function checked(typed: Invite): Invite {
-  const [code, address] = [parseCode(typed.code), parseAddress(typed.address)];
+  const [code, address] = [parseCode(typed.code), parseAddress(typed.address, inApp)];
   if (!code) throw new Refusal("invalid", "A pairing code has ten letters and digits.");
-  if (!address) throw new Refusal("invalid", "The address must be an HTTPS one, such as https://relay.example.");
+  if (!address) {
+    const near = inApp ? ", or a private one with its port" : "";
+    throw new Refusal("invalid", `The address must be an HTTPS one, such as https://relay.example${near}.`);
+  }
   return { code, address };
 }
 
 function Form({ given, isReady }: { given: Invite | null; isReady: boolean }) {
-  const [typed, setTyped] = useState(given ?? { code: "", address: location.origin });
+  const [typed, setTyped] = useState(given ?? { code: "", address: inApp ? "" : location.origin });
   const pairing = useAction();
   const pair = async () => {
     const host = await pairWith(checked(typed));
+    justPaired.value = host;
     replace(routesOn(() => host).inbox);
   };
   const cancel = () => {
@@ -63,13 +81,21 @@ function Form({ given, isReady }: { given: Invite | null; isReady: boolean }) {
     if (given) replace("#/");
     else back("#/");
   };
-  const address = given && parseAddress(given.address);
+  const address = given && parseAddress(given.address, inApp);
   const isWhole = address && parseCode(given.code);
   const by = revokedBy.value;
   return (
     <form class="stack loose" onSubmit={submitting(() => pairing.run(pair))}>
       <h1>{isWhole ? "Pair with this host?" : "Pair with a host"}</h1>
-      {by && <Problem error={{ code: "unauthorized", message: `${by.name} has revoked this browser.`, hint: null }} />}
+      {by && (
+        <Problem
+          error={{
+            code: "unauthorized",
+            message: `${by.name} has revoked this ${inApp ? "device" : "browser"}.`,
+            hint: null,
+          }}
+        />
+      )}
       {isWhole ? (
         <>
           <dl class="facts card">
@@ -85,10 +111,12 @@ function Form({ given, isReady }: { given: Invite | null; isReady: boolean }) {
       ) : (
         <>
           <p class="soft">
-            <Words text="Run `palfrey pair` on the host, or open Settings in its app. Then scan the code, or type it." />
+            <Words
+              text={`Run \`palfrey pair\` on the host, or open Settings in its app. Then ${inApp ? "paste the link, or type the code and address" : "scan the code, or type it"}.`}
+            />
           </p>
           <TextField
-            label="Code"
+            label={inApp ? "Link or code" : "Code"}
             placeholder="XXXXX-XXXXX"
             verbatim
             value={typed.code}
@@ -96,7 +124,9 @@ function Form({ given, isReady }: { given: Invite | null; isReady: boolean }) {
           />
           <TextField
             label="Address"
-            hint="Of the host's relay or tunnel."
+            hint={
+              inApp ? "Of the host's relay or tunnel, or its own on this network." : "Of the host's relay or tunnel."
+            }
             verbatim
             inputMode="url"
             value={typed.address}
@@ -111,6 +141,7 @@ function Form({ given, isReady }: { given: Invite | null; isReady: boolean }) {
           Pair
         </Button>
       </div>
+      <OpenInApp invite={typed} />
     </form>
   );
 }

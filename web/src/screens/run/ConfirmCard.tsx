@@ -30,7 +30,7 @@ export function ConfirmCard({ run, messages }: { run: Run; messages: Pending[] }
         <Fact name="Agent">
           {agentName(run.agent)} {info.value?.sandbox.kind === "none" && <Unsandboxed />}
         </Fact>
-        {task.value && <AgentOptionFacts options={task.value.agent_options} />}
+        {task.value && <AgentOptionFacts task={task.value} />}
         {run.trigger && <Fact name="Trigger">{triggerName(run.trigger)}</Fact>}
         <ProjectFact project={run.project} />
         {isGit(run.project) && <WorksFact inPlace={!run.work} />}

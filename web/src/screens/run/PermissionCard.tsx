@@ -1,5 +1,6 @@
 // An agent's request to use a tool, with the call exactly as it would be made.
 import type { Question } from "../../generated/protocol";
+import { consentOf } from "../../phone/question";
 import { soon } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Callout } from "../../ui/Callout";
@@ -17,16 +18,14 @@ interface Props {
 }
 
 export function PermissionCard({ question, tool, answered, send }: Props) {
-  const [, , input = question.text, remark] = FENCED.exec(question.text) ?? [];
+  const isPhone = question.phone_call !== null;
   return (
-    <Callout tone="attention" icon="shield" title="Allow this tool?">
-      <p>
-        The agent wants to use <Exact text={tool} />, with this:
-      </p>
-      <pre class="card prompt listing" tabIndex={0}>
-        <Visible text={input} />
-      </pre>
-      {remark && <p>{remark}</p>}
+    <Callout
+      tone="attention"
+      icon={isPhone ? "phone" : "shield"}
+      title={isPhone ? "Use your phone?" : "Allow this tool?"}
+    >
+      {isPhone ? <PhoneUse text={question.text} /> : <ToolUse text={question.text} tool={tool} />}
       <div class="choices">
         {question.choices.map((choice, index) => (
           <Button
@@ -40,9 +39,41 @@ export function PermissionCard({ question, tool, answered, send }: Props) {
         ))}
       </div>
       <p class="hint">
-        Always covers every use of this tool, in the task's later runs too. A written reply denies it, unless it is a
-        plain yes. Open until {soon(question.expires_at)}.
+        {isPhone ? "Always holds" : "Always covers every use of this tool,"} in the task's later runs too. A written
+        reply denies it, unless it is a plain yes. Open until {soon(question.expires_at)}.
       </p>
     </Callout>
+  );
+}
+
+function ToolUse({ text, tool }: { text: string; tool: string }) {
+  const [, , input = text, remark] = FENCED.exec(text) ?? [];
+  return (
+    <>
+      <p>
+        The agent wants to use <Exact text={tool} />, with this:
+      </p>
+      <Input text={input} />
+      {remark && <p>{remark}</p>}
+    </>
+  );
+}
+
+function PhoneUse({ text }: { text: string }) {
+  const { asks, details, note } = consentOf(text);
+  return (
+    <>
+      {asks && <p>{asks}</p>}
+      {details && <Input text={details} />}
+      {note && <p>{note.split("**").map((part, index) => (index % 2 === 0 ? part : <strong>{part}</strong>))}</p>}
+    </>
+  );
+}
+
+function Input({ text }: { text: string }) {
+  return (
+    <pre class="card prompt listing" tabIndex={0}>
+      <Visible text={text} />
+    </pre>
   );
 }

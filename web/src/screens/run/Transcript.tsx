@@ -13,6 +13,7 @@ import { Icon } from "../../ui/Icon";
 import { Unsandboxed } from "../../ui/RunState";
 import { Words } from "../../ui/Words";
 import { Given } from "./Message";
+import { PhoneCall } from "./PhoneCall";
 import { Steps } from "./Steps";
 
 export function Transcript({ entries, run, atEnd }: { entries: readonly Entry[]; run: Run; atEnd: boolean }) {
@@ -79,6 +80,8 @@ function Content({ block, run, live, growing }: ContentProps) {
       return <AgentText text={block.text} run={run} growing={growing} />;
     case "steps":
       return <Steps steps={block.steps} run={run} live={live} />;
+    case "phone":
+      return <PhoneCall block={block} live={live} />;
     case "question":
       return (
         <div class="asked">

@@ -1,4 +1,5 @@
 // The phones, browsers and scripts that can reach this host, with ways to add and revoke them.
+import { inApp } from "../../android/bridge";
 import type { Client } from "../../generated/protocol";
 import { now } from "../../state/ambient";
 import { useAction, useChanges, useQuery } from "../../state/hooks";
@@ -43,7 +44,7 @@ export function Clients() {
         </ul>
       )}
       {clients?.items.some(({ kind }) => kind === "paired") && (
-        <p class="hint">Link marks one client as the host's own phone. It has no other effect yet.</p>
+        <p class="hint">The linked client is the phone that agents can use.</p>
       )}
       <div class="actions">
         <Button icon="phone" onClick={inviting.open}>
@@ -93,7 +94,11 @@ function ClientRow({ client, isCaller }: { client: Client; isCaller: boolean }) 
       <span class="row-body">
         <span class="row-title">{client.label}</span>
         <span class="meta">
-          {isCaller ? <span class="state good">This browser</span> : <span>{whenSeen(client)}</span>}
+          {isCaller ? (
+            <span class="state good">This {inApp ? "device" : "browser"}</span>
+          ) : (
+            <span>{whenSeen(client)}</span>
+          )}
           {client.linked && <span class="state active">Linked</span>}
           {client.push && !trouble && <span>Gets pushes</span>}
         </span>

@@ -1,4 +1,5 @@
 // A pairing code, which is open only while it is on the screen.
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Client, Invitation } from "../../generated/protocol";
 import { spellCode } from "../../pairing/code";
@@ -6,24 +7,37 @@ import { useChanges, useQuery } from "../../state/hooks";
 import { info, listClients, shownHost } from "../../state/host";
 import { Button } from "../../ui/Button";
 import { Copyable, CopyButton } from "../../ui/Copy";
+import { Switch } from "../../ui/Fields";
 import { QueryProblem } from "../../ui/Problem";
 import { Qr } from "../../ui/Qr";
 import { Empty, Loading } from "../../ui/States";
 import { Words } from "../../ui/Words";
 
-export function Invite({ onDone }: { onDone: () => void }) {
+export function Invite({ linking = false, onDone }: { linking?: boolean; onDone: () => void }) {
   const [round, setRound] = useState(0);
-  return <Round key={round} again={() => setRound(round + 1)} onDone={onDone} />;
+  const [link, setLink] = useState(linking);
+  const option = (
+    <Switch
+      label="Link it as the phone"
+      hint="Agents can use what you then switch on there. Changing this makes a new code."
+      on={link}
+      onChange={setLink}
+    />
+  );
+  const again = () => setRound(round + 1);
+  return <Round key={`${round} ${String(link)}`} link={link} option={option} again={again} onDone={onDone} />;
 }
 
 interface Props {
+  link: boolean;
+  option: ComponentChildren;
   again: () => void;
   onDone: () => void;
 }
 
 function Round(props: Props) {
   const [host] = useState(shownHost);
-  const [asked] = useState(() => host.call("clients.invite", {}));
+  const [asked] = useState(() => host.call("clients.invite", { link: props.link }));
   const query = useQuery(() => asked, []);
   // One that can't be taken back still expires.
   useEffect(
@@ -35,7 +49,7 @@ function Round(props: Props) {
   return query.error ? <QueryProblem query={{ ...query, reload: props.again }} /> : <Loading />;
 }
 
-function Open({ invitation, again, onDone }: Props & { invitation: Invitation }) {
+function Open({ invitation, option, again, onDone }: Props & { invitation: Invitation }) {
   const { code, address, link, qr, client, expires_at } = invitation;
   const clients = useQuery(() => listClients(shownHost()), []);
   useChanges((change) => change.kind === "host" && clients.reload());
@@ -60,24 +74,32 @@ function Open({ invitation, again, onDone }: Props & { invitation: Invitation })
       </div>
     );
   }
-  const isReachable = info.value?.remote !== null;
+  const isForApp = link.startsWith("palfrey:");
+  const isReachable = isForApp || info.value?.remote !== null;
   return (
     <>
       {isReachable && <Qr rows={qr} label="QR code of the pairing link" />}
-      <p class="soft">
-        {isReachable ? "Scan this, or open " : "In another browser on the host, open "}
-        <strong>{new URL(link).host}</strong> and type the code.
-        {new URL(link).origin !== address && ` The address to give there is ${address}.`}
-      </p>
+      {isForApp ? (
+        <p class="soft">
+          Scan this, or give the Android app the code and the address <strong>{address}</strong>.
+        </p>
+      ) : (
+        <p class="soft">
+          {isReachable ? "Scan this, or open " : "In another browser on the host, open "}
+          <strong>{new URL(link).host}</strong> and type the code.
+          {new URL(link).origin !== address && ` The address to give there is ${address}.`}
+        </p>
+      )}
       <div class="copyable pairing-code">
         <code>{spellCode(code)}</code>
         <CopyButton text={spellCode(code)} what="code" />
       </div>
       <Copyable text={link} what="link" />
+      {option}
       <p class="hint">It works once, for 10 minutes or until you close this. Whoever pairs can do all that you can.</p>
       {!isReachable && (
         <p class="hint">
-          <Words text="A phone needs a relay or a tunnel first: `palfrey init --token TOKEN` or `palfrey init --tunnel ADDRESS`." />
+          <Words text="A phone needs a relay or a tunnel first: `palfrey init --token TOKEN` or `palfrey init --tunnel ADDRESS`. The Android app can use the local network instead, under Phone." />
         </p>
       )}
     </>

@@ -1,5 +1,6 @@
 // Pushes to this browser, and the contact that the host gives to push services.
 import { useState } from "preact/hooks";
+import { inApp } from "../../android/bridge";
 import type { Settings } from "../../generated/protocol";
 import { needsInstalling } from "../../pairing/device";
 import { useDraft } from "../../state/draft";
@@ -25,6 +26,7 @@ export function Notifications({ values }: { values: Settings }) {
 }
 
 function whyNot(): string | null {
+  if (inApp) return "This app shows notifications by itself, with no push service. Android's settings switch them off.";
   if (needsInstalling()) return "On an iPhone or iPad, only the app on the Home Screen gets pushes.";
   if (!canPush) return "This browser can't get pushes.";
   return shownHost().pairing ? null : "Pushes go to paired browsers. You can pair this one under Hosts, below.";

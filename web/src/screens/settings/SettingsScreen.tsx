@@ -1,9 +1,11 @@
 // Everything that the owner can set, on one page.
 import { hostProblem, info, settings } from "../../state/host";
+import { to } from "../../state/routes";
 import { theme, THEMES } from "../../state/theme";
 import { moment } from "../../text/format";
 import type { HostInfo } from "../../generated/protocol";
 import { Fact, Path } from "../../ui/Facts";
+import { Icon } from "../../ui/Icon";
 import { Screen, Section } from "../../ui/Screen";
 import { Segments } from "../../ui/Segments";
 import { Loading } from "../../ui/States";
@@ -31,6 +33,7 @@ export function SettingsScreen() {
           <Projects />
           {values && <Sandbox sandbox={host.sandbox} values={values} />}
           {values && <Notifications values={values} />}
+          <Phone />
           <Clients />
         </>
       )}
@@ -38,6 +41,23 @@ export function SettingsScreen() {
       <Appearance />
       {host && <Host host={host} />}
     </Screen>
+  );
+}
+
+function Phone() {
+  return (
+    <Section title="Phone">
+      <div class="card rows">
+        <a class="row" href={to.phone}>
+          <Icon name="phone" />
+          <span class="row-body">
+            <span class="row-title">Let agents use your phone</span>
+            <span class="hint">The linked device, what it lends, and its activity</span>
+          </span>
+          <Icon name="next" />
+        </a>
+      </div>
+    </Section>
   );
 }
 

@@ -16,7 +16,7 @@ import { lacksPlan, nextRun } from "./standing";
 
 export function When({ task }: { task: Task }) {
   const switching = useAction();
-  const { command, folder, webhook, each } = task.triggers;
+  const { command, folder, webhook, sms, notification, each } = task.triggers;
   const isScheduled = task.standing.words.length > 0;
   return (
     <Section title="When it runs">
@@ -43,6 +43,8 @@ export function When({ task }: { task: Task }) {
           </Fact>
         )}
         {webhook && <Fact name="Webhook">On each request</Fact>}
+        {sms && <Fact name="SMS">From {sms.join(", ") || "anyone"}</Fact>}
+        {notification && <Fact name="Apps">Notifications of {notification.join(", ") || "any app"}</Fact>}
         {hasEvents(task.triggers) && <Fact name="Events">{each ? "A run for each" : "One run for all that wait"}</Fact>}
         {!isScheduled && !hasEvents(task.triggers) && <Fact name="Schedule">None. It runs when you start it.</Fact>}
       </dl>
@@ -95,7 +97,7 @@ export function Terms({ task }: { task: Task }) {
     <Section title="Details">
       <dl class="facts card">
         <Fact name="Agent">{agentName(task.agent)}</Fact>
-        <AgentOptionFacts options={task.agent_options} />
+        <AgentOptionFacts task={task} />
         <ProjectFact project={task.project} />
         {isGit(task.project) && <WorksFact inPlace={task.in_place} />}
         {isGit(task.project) && !task.in_place && <TemplateFacts template={task.template} />}

@@ -6,12 +6,18 @@ import { Fold } from "../../../ui/Fold";
 import { LimitFields } from "../../../ui/LimitFields";
 import { optionCount } from "../../compose/form";
 import { Options } from "../../compose/Options";
+import { PhoneGrants } from "../../compose/PhoneGrants";
 import { triggersOf } from "./form";
 import type { SavedProps } from "./form";
 import { TemplateFields } from "./TemplateFields";
 import { TriggerFields } from "./TriggerFields";
 
-export function Advanced({ form, edit, makesWork }: SavedProps & { makesWork: boolean }) {
+export function Advanced({
+  form,
+  edit,
+  makesWork,
+  isHomeClosed,
+}: SavedProps & { makesWork: boolean; isHomeClosed: boolean }) {
   const sources = eventSources(triggersOf(form));
   const defaults = taskDefaults(settings.value?.limits, sources.length > 0);
   const limits = limitsComplaint(form.limits) ? "Not valid" : limitsInWords(limitsOf(form.limits), defaults);
@@ -22,6 +28,7 @@ export function Advanced({ form, edit, makesWork }: SavedProps & { makesWork: bo
       <Fold name="Event triggers" icon="bolt" summary={sources.join(", ") || "None"}>
         <TriggerFields form={form} edit={edit} />
       </Fold>
+      <PhoneGrants form={form} edit={edit} isExposed={isHomeClosed || sources.length > 0} />
       <Fold name="Limits" icon="gauge" summary={limits}>
         <p class="hint">An empty field keeps its default, and 0 means no limit. Time spent waiting doesn't count.</p>
         <LimitFields form={form.limits} defaults={defaults} onChange={(next) => edit({ limits: next })} />

@@ -115,7 +115,7 @@ function Editor({ task }: { task?: Task }) {
         />
       </div>
       <ScheduleFields form={form} edit={edit} id={task?.id} />
-      <Advanced form={form} edit={edit} makesWork={makesWork} />
+      <Advanced form={form} edit={edit} makesWork={makesWork} isHomeClosed={task?.standing.home_closed ?? false} />
       <div class="dock stack">
         <Complaint text={tried ? unfinished(form) : null} />
         <ActionProblem action={saving} />

@@ -2,6 +2,7 @@
 import { Field, Switch, TextArea, TextField } from "../../../ui/Fields";
 import { Icon } from "../../../ui/Icon";
 import type { SavedProps } from "./form";
+import { PhoneTriggers } from "./PhoneTriggers";
 
 export function TriggerFields({ form, edit }: SavedProps) {
   return (
@@ -36,6 +37,7 @@ export function TriggerFields({ form, edit }: SavedProps) {
         on={form.webhook}
         onChange={(webhook) => edit({ webhook })}
       />
+      <PhoneTriggers form={form} edit={edit} />
       <Switch
         label="A run for each event"
         hint="Otherwise one run takes all the events that wait."

@@ -24,6 +24,10 @@ export interface SavedForm extends TaskForm {
   command: string;
   folder: string;
   webhook: boolean;
+  onSms: boolean;
+  senders: string;
+  onNotification: boolean;
+  apps: string;
   each: boolean;
   limits: LimitsForm;
   boundary: string;
@@ -49,6 +53,10 @@ export const BLANK_SAVED: SavedForm = {
   command: "",
   folder: "",
   webhook: false,
+  onSms: false,
+  senders: "",
+  onNotification: false,
+  apps: "",
   each: false,
   limits: limitsFormOf(NO_LIMITS),
   boundary: "",
@@ -68,6 +76,10 @@ export function savedFormOf(task: Task): SavedForm {
     command: triggers.command ?? "",
     folder: triggers.folder ?? "",
     webhook: triggers.webhook,
+    onSms: triggers.sms !== null,
+    senders: triggers.sms?.join("\n") ?? "",
+    onNotification: triggers.notification !== null,
+    apps: triggers.notification?.join("\n") ?? "",
     each: triggers.each,
     limits: limitsFormOf(task.limits),
     boundary: template.boundary.join("\n"),
@@ -82,14 +94,22 @@ export function scheduleOf({ entries, zone, overlap }: SavedForm): Schedule {
   return { ...partsOf(entries), zone: zone || null, overlap };
 }
 
-export function triggersOf({ command, folder, webhook, each }: SavedForm): Triggers {
-  return { command: command.trim() || null, folder: folder.trim() || null, webhook, each };
+const lines = (text: string) => [...new Set(text.split("\n").map((line) => line.trim()))].filter(Boolean);
+
+export function triggersOf(form: SavedForm): Triggers {
+  return {
+    command: form.command.trim() || null,
+    folder: form.folder.trim() || null,
+    webhook: form.webhook,
+    sms: form.onSms ? lines(form.senders) : null,
+    notification: form.onNotification ? lines(form.apps) : null,
+    each: form.each,
+  };
 }
 
 const NO_TEMPLATE: Template = { boundary: [], risk: null, checks: [], reviewer: null };
 
 function templateOf(form: SavedForm): Template {
-  const lines = (text: string) => [...new Set(text.split("\n").map((line) => line.trim()))].filter(Boolean);
   return {
     boundary: lines(form.boundary),
     risk: form.risk === USUAL_RISK ? null : form.risk,

@@ -1,0 +1,51 @@
+// The fields for the linked phone's SMS and notifications as events.
+import { askApp, inApp } from "../../../android/bridge";
+import { useQuery } from "../../../state/hooks";
+import { Choice, Field, Switch, TextArea } from "../../../ui/Fields";
+import { QueryProblem } from "../../../ui/Problem";
+import type { SavedProps } from "./form";
+
+export function PhoneTriggers({ form, edit }: SavedProps) {
+  return (
+    <>
+      <Switch
+        label="Incoming SMS"
+        hint="Each one to the linked phone is an event. It needs the Android app."
+        on={form.onSms}
+        onChange={(onSms) => edit({ onSms })}
+      />
+      {form.onSms && (
+        <Field label="Senders" hint="A number or name on each line, or none for all. A sender can be faked.">
+          {(control) => (
+            <TextArea {...control} verbatim value={form.senders} onValue={(senders) => edit({ senders })} />
+          )}
+        </Field>
+      )}
+      <Switch
+        label="Phone notifications"
+        hint="Each one on the linked phone is an event. It needs the Android app."
+        on={form.onNotification}
+        onChange={(onNotification) => edit({ onNotification })}
+      />
+      {form.onNotification && (
+        <Field label="Apps" hint="A name or package on each line, or none for all.">
+          {(control) => <TextArea {...control} verbatim value={form.apps} onValue={(apps) => edit({ apps })} />}
+        </Field>
+      )}
+      {form.onNotification && inApp && <AppPicker add={(app) => edit({ apps: `${form.apps}\n${app}`.trim() })} />}
+    </>
+  );
+}
+
+/** It adds the package, since any app can take another's name. */
+function AppPicker({ add }: { add: (app: string) => void }) {
+  const query = useQuery(() => askApp("apps", {}), []);
+  const apps = (query.value ?? []).map((app): [string, string] => [app.package, app.name]);
+  apps.sort(([, one], [, other]) => one.localeCompare(other));
+  return (
+    <>
+      <Choice label="Add an app" options={[["", "Choose…"], ...apps]} value="" onValue={add} />
+      <QueryProblem query={query} />
+    </>
+  );
+}
