@@ -9,8 +9,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * The whole client, of which a process has one. Its methods can be called from any thread, and none blocks. A future ends
- * when the work is done or on disk, so that a broadcast receiver can wait for it.
+ * The whole client, of which a process has one. Its methods can be called from any thread, and none blocks. A future
+ * ends when the work is done or on disk, so that a broadcast receiver can wait for it.
  */
 public final class Core {
     private interface Step {
@@ -66,7 +66,8 @@ public final class Core {
     }
 
     /** {@code key} is the system's own for the notification, which stays the same when that is updated. */
-    public CompletableFuture<Void> notificationPosted(String key, String packageName, String appName, String title, String text) {
+    public CompletableFuture<Void> notificationPosted(
+            String key, String packageName, String appName, String title, String text) {
         return submit(hosts -> {
             News news = News.notification(platform.clock(), packageName, appName, title, text);
             if (!platform.ownPackage().equals(packageName) && !news.isBlank()) hosts.hear(key, news);
@@ -78,11 +79,15 @@ public final class Core {
         submit(hosts -> hosts.notificationRemoved(key));
     }
 
-    /** A notification's Confirm or Abort button, with the fields of its {@link Notifier.Shown}. The core shows any failure. */
+    /**
+     * A notification's Confirm or Abort button, with the fields of its {@link Notifier.Shown}. The core shows any
+     * failure.
+     */
     public CompletableFuture<Void> decide(String host, String run, String tag, String title, boolean confirm) {
         CompletableFuture<Void> decided = new CompletableFuture<>();
         submit(hosts -> {
-            Decision decision = new Decision(platform.notifier(), host, run, tag, title, confirm, () -> decided.complete(null));
+            Decision decision =
+                    new Decision(platform.notifier(), host, run, tag, title, confirm, () -> decided.complete(null));
             try {
                 Host asked = hosts.get(host);
                 // The tap may be what started this process.

@@ -4,8 +4,8 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * The phone's own abilities. Each tool is called on a worker thread, several at once, and blocks until it knows the outcome.
- * An argument that the agent left out is null. If a tool that acts throws anything but a {@link Failure} or a
+ * The phone's own abilities. Each tool is called on a worker thread, several at once, and blocks until it knows the
+ * outcome. An argument that the agent left out is null. If a tool that acts throws anything but a {@link Failure} or a
  * {@link SecurityException}, the host is told that it may have happened.
  */
 public interface Device {

@@ -35,7 +35,8 @@ final class Host implements Connection.Listener {
         lending = new Lending(loop, document("lending"), connection.calls);
         outbox = new Outbox(loop, document("outbox"), connection);
         notices = new Notices(loop.platform.notifier(), document("notices"), pairing.host);
-        requests = new Requests(loop, connection.calls, lending, new Ledger(document("ledger")), hosts.tools, pairing.client);
+        requests = new Requests(
+                loop, connection.calls, lending, new Ledger(document("ledger")), hosts.tools, pairing.client);
     }
 
     private Document document(String part) {
@@ -53,8 +54,8 @@ final class Host implements Connection.Listener {
 
     JSONObject describe() {
         Way way = connection.way();
-        return Json.object("host", pairing.host, "name", pairing.name, "client", pairing.client, "address", pairing.address,
-                "way", way == null ? null : way.kind());
+        return Json.object("host", pairing.host, "name", pairing.name, "client", pairing.client, "address",
+                pairing.address, "way", way == null ? null : way.kind());
     }
 
     void close() {
@@ -83,9 +84,7 @@ final class Host implements Connection.Listener {
 
     private void setLinked(boolean linked) throws IOException {
         lending.setLinked(linked);
-        if (linked) return;
-        outbox.withdraw(Capability.SMS_READ);
-        outbox.withdraw(Capability.NOTIFICATIONS);
+        if (!linked) outbox.withdrawAll();
     }
 
     @Override

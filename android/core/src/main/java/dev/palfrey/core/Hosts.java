@@ -95,7 +95,8 @@ final class Hosts {
     Host add(Pairing pairing) throws Refusal, IOException, GeneralSecurityException {
         Host known = byId.get(pairing.host);
         if (known != null && !Arrays.equals(known.pairing.hostKey, pairing.hostKey)) {
-            throw new Refusal("conflict", "This phone knows a host with that id and another key.", "Forget that host first.");
+            throw new Refusal(
+                    "conflict", "This phone knows a host with that id and another key.", "Forget that host first.");
         }
         JSONObject stored = pairing.toStored(platform.keyWrapper());
         if (known != null) forget(known);
@@ -152,7 +153,9 @@ final class Hosts {
         if (byId.size() < 2) return null;
         String name = host.pairing.name, id = host.pairing.host;
         for (Host other : all()) {
-            if (other != host && other.pairing.name.equals(name)) return name + " (" + id.substring(0, Math.min(4, id.length())) + ")";
+            if (other != host && other.pairing.name.equals(name)) {
+                return name + " (" + id.substring(0, Math.min(4, id.length())) + ")";
+            }
         }
         return name;
     }

@@ -18,7 +18,9 @@ public interface Notifier {
         public final String kind;
         /** The route that a tap gives to {@link Bridge#open}. */
         public final String hash;
-        /** With a {@code run} it has Confirm and Abort buttons, which call {@link Core#decide}. Otherwise that is null. */
+        /**
+         * With a {@code run} it has Confirm and Abort buttons, which call {@link Core#decide}. Otherwise that is null.
+         */
         public final String host, run;
 
         public Shown(String tag, String kind, String title, String body, String hash, String host, String run) {

@@ -21,7 +21,9 @@ public interface Platform {
     /** The app's own package, whose notifications never count. */
     String ownPackage();
 
-    /** The IPv4 broadcast address of each Wi-Fi or Ethernet network that the phone is on. The probe goes only to these. */
+    /**
+     * The IPv4 broadcast address of each Wi-Fi or Ethernet network that the phone is on. The probe goes only to these.
+     */
     List<InetAddress> broadcastAddresses();
 
     /** True when work comes in hand, and false when the last of it is done. The two alternate. */

@@ -11,7 +11,10 @@ public interface Shell {
     /** Asks Android for what this needs, and runs {@code done} on any thread once the owner has answered either way. */
     void requestPermission(Capability capability, Runnable done);
 
-    /** Whether each of {@code notifications}, {@code battery} and {@code restricted-settings} is done, in the order to show. */
+    /**
+     * Whether each of {@code notifications}, {@code battery} and {@code restricted-settings} is done, in the order to
+     * show.
+     */
     Map<String, Boolean> steps();
 
     /** Opens the system's screen for one of the {@link #steps}. */

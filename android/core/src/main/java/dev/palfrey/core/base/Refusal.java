@@ -19,7 +19,8 @@ public final class Refusal extends Exception {
     }
 
     public static Refusal from(JSONObject error) {
-        return new Refusal(Json.text(error, "code", "internal"), Json.text(error, "message", ""), Json.text(error, "hint"));
+        return new Refusal(
+                Json.text(error, "code", "internal"), Json.text(error, "message", ""), Json.text(error, "hint"));
     }
 
     /** Whether the same call may succeed later. */

@@ -63,7 +63,8 @@ public final class Calls {
         Open call = new Open();
         call.then = then;
         call.frame =
-                Json.object("type", "call", "id", ++lastId, "method", method, "params", params, "request_id", requestId).toString();
+                Json.object("type", "call", "id", ++lastId, "method", method, "params", params, "request_id", requestId)
+                        .toString();
         open.put(lastId, call);
         send(call);
         return call;

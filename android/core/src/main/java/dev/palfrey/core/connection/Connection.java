@@ -36,6 +36,7 @@ public final class Connection {
     private final Listener listener;
     /** {@code nearer} is a try at the LAN, beside a session through the relay. */
     private Attempt current, nearer;
+    private Lookout lookout;
     private Way way;
     private Loop.Lease retry = Loop.NONE, look = Loop.NONE;
     private long retryMs = FIRST_RETRY_MS, lookMs = FIRST_LOOK_MS, lookAt;
@@ -51,7 +52,8 @@ public final class Connection {
     }
 
     public static boolean isRevocation(JSONObject frame) {
-        return "closing".equals(Json.text(frame, "type")) && "unauthorized".equals(Json.text(Json.child(frame, "error"), "code"));
+        return "closing".equals(Json.text(frame, "type"))
+                && "unauthorized".equals(Json.text(Json.child(frame, "error"), "code"));
     }
 
     /** Null while there is no session. */
@@ -131,19 +133,22 @@ public final class Connection {
 
     private void hangUp() {
         retry.end();
+        if (lookout != null) lookout.close();
+        lookout = null;
         stopLooking();
         calls.pause();
         if (current != null) current.session.close();
         current = null;
     }
 
-    private void dropped() {
+    private void dropped(Trouble trouble) {
         hangUp();
         // A relay that restarts must not get all of its phones back in the same instant.
         long delay = retryMs / 2 + ThreadLocalRandom.current().nextLong(retryMs / 2);
         retry = loop.after(delay, this::dial);
-        // The timer would stand still if the phone fell asleep. The later tries can wait for the alarm.
+        // The timer would stand still if the phone fell asleep. The later tries can wait for the alarm or the relay.
         if (retryMs <= AWAKE_RETRY_MS) loop.hold(delay + FIRST_RETRY_MS);
+        else if (trouble == Trouble.AWAY) lookout = new Lookout(network, ways.far(), this::dial);
         retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
         setWay(null);
     }
@@ -209,7 +214,7 @@ public final class Connection {
         @Override
         public void lost(Trouble trouble) {
             if (this == nearer) lookLater();
-            else dropped();
+            else dropped(trouble);
         }
     }
 }

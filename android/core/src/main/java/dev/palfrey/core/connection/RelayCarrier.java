@@ -30,7 +30,8 @@ final class RelayCarrier implements Carrier {
 
     @Override
     public void send(byte[] record) {
-        socket.send(Bytes.join(Bytes.utf8("PUB " + up + " " + down + " " + record.length + "\r\n"), record, Bytes.utf8("\r\n")));
+        socket.send(Bytes.join(
+                Bytes.utf8("PUB " + up + " " + down + " " + record.length + "\r\n"), record, Bytes.utf8("\r\n")));
     }
 
     @Override
@@ -47,8 +48,8 @@ final class RelayCarrier implements Carrier {
         String verb = operation.words[0];
         if (verb.equals("INFO") && stage == Stage.NEW) {
             stage = Stage.ASKED;
-            JSONObject options =
-                    Json.object("auth_token", ticket, "verbose", false, "protocol", 1, "headers", true, "no_responders", true);
+            JSONObject options = Json.object(
+                    "auth_token", ticket, "verbose", false, "protocol", 1, "headers", true, "no_responders", true);
             say("CONNECT " + options + "\r\nPING");
         } else if (verb.equals("PONG") && stage == Stage.ASKED) {
             stage = Stage.IN;

@@ -7,7 +7,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** One sealed session by the best way: it tries several, with a head start for the LAN, and keeps the first that answers. */
+/**
+ * One sealed session by the best way: it tries several, with a head start for the LAN, and keeps the first that
+ * answers.
+ */
 public final class Session {
     private static final long HEAD_START_MS = 500;
 

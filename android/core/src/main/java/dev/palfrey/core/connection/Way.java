@@ -28,7 +28,8 @@ public final class Way {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Way && address.equals(((Way) other).address) && Objects.equals(ticket, ((Way) other).ticket);
+        return other instanceof Way && address.equals(((Way) other).address)
+                && Objects.equals(ticket, ((Way) other).ticket);
     }
 
     @Override

@@ -6,8 +6,8 @@ import okhttp3.HttpUrl;
 /** Which addresses a host can have. */
 public final class Addresses {
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
-    private static final Pattern NEAR =
-            Pattern.compile("((10|127)\\." + OCTET + "|192\\.168|169\\.254|172\\.(1[6-9]|2\\d|3[01]))(\\." + OCTET + "){2}");
+    private static final Pattern NEAR = Pattern.compile(
+            "((10|127)\\." + OCTET + "|192\\.168|169\\.254|172\\.(1[6-9]|2\\d|3[01]))(\\." + OCTET + "){2}");
 
     private Addresses() {}
 
@@ -16,7 +16,9 @@ public final class Addresses {
         return NEAR.matcher(host).matches();
     }
 
-    /** Null unless it is HTTPS, or plain HTTP to a private or loopback address, for which the scheme can be left out. */
+    /**
+     * Null unless it is HTTPS, or plain HTTP to a private or loopback address, for which the scheme can be left out.
+     */
     public static String origin(String typed) {
         String text = typed.trim();
         if (!text.contains("://")) text = (isNear(text.split("[:/]", 2)[0]) ? "http://" : "https://") + text;

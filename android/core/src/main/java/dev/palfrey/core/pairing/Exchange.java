@@ -70,7 +70,8 @@ public final class Exchange {
             case "conflict":
                 return new Refusal(code, "Too many tries have come from your address.", "Wait a minute.");
             case "forbidden":
-                return new Refusal(code, "The host doesn't pair at this address.", "Use the one that came with the code.");
+                return new Refusal(
+                        code, "The host doesn't pair at this address.", "Use the one that came with the code.");
             case "unavailable":
                 return new Refusal(code, "The host that has that code doesn't answer.");
             default:

@@ -15,14 +15,17 @@ public final class Invite {
             throw new Refusal("invalid", "A code has ten letters and digits.", "`palfrey pair` on the host makes one.");
         }
         if (address == null) {
-            throw new Refusal("invalid", "That is not an address to pair at.", "Use HTTPS, or HTTP with a private address.");
+            throw new Refusal(
+                    "invalid", "That is not an address to pair at.", "Use HTTPS, or HTTP with a private address.");
         }
     }
 
     /** With no {@code at}, the address is the link's own origin. */
     public static Invite fromLink(String link) throws Refusal {
         String[] parts = link.trim().split("#", 2);
-        if (parts.length < 2 || !parts[1].startsWith("pair=")) throw new Refusal("invalid", "That is not a pairing link.");
+        if (parts.length < 2 || !parts[1].startsWith("pair=")) {
+            throw new Refusal("invalid", "That is not a pairing link.");
+        }
         String at = Query.field(parts[1], "at");
         return new Invite(at == null ? parts[0] : at, Query.field(parts[1], "pair"));
     }

@@ -66,7 +66,8 @@ public final class Pairing {
     }
 
     public JSONObject toStored(KeyWrapper wrapper) throws GeneralSecurityException {
-        return Json.object("admission", admission, "address", address, "wrapped", Bytes.base64(wrapper.wrap(secrets.clone())));
+        return Json.object(
+                "admission", admission, "address", address, "wrapped", Bytes.base64(wrapper.wrap(secrets.clone())));
     }
 
     /** The signature in Base64. The key signs nothing but approvals, whatever the page asks. */

@@ -15,7 +15,8 @@ public final class Decision {
     private final String host, run, tag, title, action;
     private final Runnable done;
 
-    public Decision(Notifier notifier, String host, String run, String tag, String title, boolean confirm, Runnable done) {
+    public Decision(
+            Notifier notifier, String host, String run, String tag, String title, boolean confirm, Runnable done) {
         this.notifier = notifier;
         this.host = host;
         this.run = run;
@@ -35,20 +36,23 @@ public final class Decision {
                 // An old notification's Abort must not stop a run that was confirmed elsewhere.
                 fail(new Refusal("settled", "It no longer waits for confirmation."));
             } else if (action.equals("confirm") && isFromEvent(got.result)) {
-                notifier.open(plain("confirmation", title, "An event started it. Tap to read that before you confirm."));
+                notifier.open(
+                        plain("confirmation", title, "An event started it. Tap to read that before you confirm."));
                 done.run();
             } else {
                 // The same id for a second tap, which the host then takes as a repeat.
-                calls.callWithin(PATIENCE_MS, "taskrun." + action, params, client + "-" + action + "-" + run, decided -> {
-                    if (decided.refusal == null) done.run();
-                    else fail(decided.refusal);
-                });
+                calls.callWithin(
+                        PATIENCE_MS, "taskrun." + action, params, client + "-" + action + "-" + run, decided -> {
+                            if (decided.refusal == null) done.run();
+                            else fail(decided.refusal);
+                        });
             }
         });
     }
 
     public void fail(Refusal refusal) {
-        notifier.show(plain("failed", "Couldn't " + action + ": " + title, refusal.getMessage() + " Tap to see how the run stands."));
+        notifier.show(plain("failed", "Couldn't " + action + ": " + title,
+                refusal.getMessage() + " Tap to see how the run stands."));
         done.run();
     }
 

@@ -22,7 +22,9 @@ public final class Ledger {
 
     public Ledger(Document document) throws IOException {
         this.document = document;
-        for (JSONObject act : Json.objects(document.read(), "acts")) acts.put(Json.text(act, "id"), act.optJSONObject("owed"));
+        for (JSONObject act : Json.objects(document.read(), "acts")) {
+            acts.put(Json.text(act, "id"), act.optJSONObject("owed"));
+        }
     }
 
     boolean has(String id) {
@@ -56,7 +58,9 @@ public final class Ledger {
 
     private void save() throws IOException {
         List<JSONObject> stored = new ArrayList<>();
-        for (Map.Entry<String, JSONObject> act : acts.entrySet()) stored.add(Json.object("id", act.getKey(), "owed", act.getValue()));
+        for (Map.Entry<String, JSONObject> act : acts.entrySet()) {
+            stored.add(Json.object("id", act.getKey(), "owed", act.getValue()));
+        }
         document.write(Json.object("acts", stored));
     }
 }

@@ -26,7 +26,9 @@ public final class Notices {
         this.notifier = notifier;
         this.document = document;
         this.host = host;
-        for (JSONObject notice : Json.objects(document.read(), "shown")) shown.put(Json.text(notice, "subject"), notice);
+        for (JSONObject notice : Json.objects(document.read(), "shown")) {
+            shown.put(Json.text(notice, "subject"), notice);
+        }
     }
 
     /** {@code standing} is newest first. {@code label} names the host, and is null when there is only one. */

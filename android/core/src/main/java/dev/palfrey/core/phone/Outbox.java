@@ -62,6 +62,13 @@ public final class Outbox {
         if (events.size() + droppedSms + droppedNotifications < before) save();
     }
 
+    public void withdrawAll() throws IOException {
+        if (events.size() + droppedSms + droppedNotifications == 0) return;
+        events.clear();
+        droppedSms = droppedNotifications = 0;
+        save();
+    }
+
     /** One batch is out at a time, since the host skips any number below one that it has taken. */
     public void flush() throws IOException {
         if (!out.isEmpty() || connection.way() == null) return;
@@ -116,8 +123,8 @@ public final class Outbox {
     }
 
     private void save() throws IOException {
-        document.write(
-                Json.object("seq", lastSeq, "events", events, "droppedSms", droppedSms, "droppedNotifications", droppedNotifications));
+        document.write(Json.object("seq", lastSeq, "events", events, "droppedSms", droppedSms, "droppedNotifications",
+                droppedNotifications));
         isSaved = true;
     }
 }

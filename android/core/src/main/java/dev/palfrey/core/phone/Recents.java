@@ -29,7 +29,9 @@ public final class Recents {
         JSONObject stored = document.read();
         sms = Json.objects(stored, "sms");
         notifications = Json.objects(stored, "notifications");
-        for (JSONObject post : Json.objects(stored, "posts")) digests.put(Json.text(post, "key"), Json.text(post, "digest"));
+        for (JSONObject post : Json.objects(stored, "posts")) {
+            digests.put(Json.text(post, "key"), Json.text(post, "digest"));
+        }
     }
 
     List<JSONObject> sms() {
@@ -80,7 +82,9 @@ public final class Recents {
 
     private void save() throws IOException {
         List<JSONObject> posts = new ArrayList<>();
-        for (Map.Entry<String, String> post : digests.entrySet()) posts.add(Json.object("key", post.getKey(), "digest", post.getValue()));
+        for (Map.Entry<String, String> post : digests.entrySet()) {
+            posts.add(Json.object("key", post.getKey(), "digest", post.getValue()));
+        }
         document.write(Json.object("sms", sms, "notifications", notifications, "posts", posts));
     }
 }

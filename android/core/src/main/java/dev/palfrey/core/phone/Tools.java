@@ -47,8 +47,9 @@ public final class Tools {
             case READ_CONTACTS:
                 return contacts(device.contacts(), Json.text(given, "query", ""));
             case CREATE_CONTACT:
-                return Answers.done(
-                        "id", device.createContact(text(given, "name"), Json.text(given, "phone"), Json.text(given, "email")));
+                return Answers.done("id",
+                        device.createContact(
+                                text(given, "name"), Json.text(given, "phone"), Json.text(given, "email")));
             case READ_CALENDAR:
                 return events(device.events(time(given, "startDate"), time(given, "endDate")));
             case CREATE_CALENDAR_EVENT:
@@ -92,7 +93,10 @@ public final class Tools {
             boolean fits = name.toLowerCase(Locale.ROOT).contains(wanted);
             for (String email : contact.emails) fits |= email.toLowerCase(Locale.ROOT).contains(wanted);
             for (String phone : contact.phones) fits |= !digits.isEmpty() && digits(phone).contains(digits);
-            if (fits) found.add(Json.object("id", contact.id, "name", name, "phones", contact.phones, "emails", contact.emails));
+            if (fits) {
+                found.add(Json.object(
+                        "id", contact.id, "name", name, "phones", contact.phones, "emails", contact.emails));
+            }
         }
         return Answers.list("contacts", found);
     }
@@ -116,7 +120,8 @@ public final class Tools {
     }
 
     private String when(Device.Event event, Instant instant) {
-        return event.allDay ? instant.atOffset(ZoneOffset.UTC).toLocalDate().toString() : Words.time(instant, platform.clock());
+        return event.allDay ? instant.atOffset(ZoneOffset.UTC).toLocalDate().toString()
+                            : Words.time(instant, platform.clock());
     }
 
     private static String text(JSONObject given, String name) throws Device.Failure {

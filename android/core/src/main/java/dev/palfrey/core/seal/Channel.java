@@ -38,7 +38,8 @@ public final class Channel {
         this.down = down;
     }
 
-    public static Handshake<Channel> greet(KeyPair own, byte[] host, KeyPair ephemeral) throws GeneralSecurityException {
+    public static Handshake<Channel> greet(KeyPair own, byte[] host, KeyPair ephemeral)
+            throws GeneralSecurityException {
         Handshake<Channel> noise = Noise.startIk("palfrey channel 1", own, host, ephemeral);
         return new Handshake<>(Bytes.tagged(HELLO, noise.message), welcome -> noise.finish(Bytes.from(welcome, 1)));
     }

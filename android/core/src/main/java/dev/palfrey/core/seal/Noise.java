@@ -16,7 +16,8 @@ final class Noise {
     }
 
     /** {@code -> e, es, s, ss} and {@code <- e, ee, se}, with empty payloads. */
-    static Handshake<Channel> startIk(String prologue, KeyPair own, byte[] host, KeyPair e) throws GeneralSecurityException {
+    static Handshake<Channel> startIk(String prologue, KeyPair own, byte[] host, KeyPair e)
+            throws GeneralSecurityException {
         Noise state = new Noise("IK", prologue);
         state.mixHash(host);
         state.mixHash(e.publicKey);

@@ -25,7 +25,9 @@ public final class Pake {
         // The library's time depends on the scalar, so the password is used before anyone can start a stopwatch.
         ECPoint mask = point(N).multiply(w);
         return new Handshake<>(Bytes.tagged(ASK, share), answer -> {
-            if (answer.length == 0 || answer[0] != HOST) throw new GeneralSecurityException("That is not a host's share.");
+            if (answer.length == 0 || answer[0] != HOST) {
+                throw new GeneralSecurityException("That is not a host's share.");
+            }
             byte[] theirs = Bytes.from(answer, 1);
             byte[] shared = Points.encode(Points.decode(theirs).subtract(mask).multiply(x));
             byte[] key = Bytes.sha256(hash(code), hash("palfrey client"), hash("palfrey host"), own, theirs, shared);
