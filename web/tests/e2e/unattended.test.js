@@ -40,7 +40,14 @@ test("triggers are set in the editor, and a webhook's secret is revealed and ren
 
   await app.button("Reveal").waitFor();
   const [task] = (await host.call("task.list")).items;
-  expect(task.triggers).toEqual({ command: "sleep 600", folder: join(host.home, "scans"), webhook: true, each: true });
+  expect(task.triggers).toEqual({
+    command: "sleep 600",
+    folder: join(host.home, "scans"),
+    webhook: true,
+    sms: null,
+    notification: null,
+    each: true,
+  });
   const { url, secret } = await host.call("task.webhook", { id: task.id });
   expect(await app.page.content()).not.toContain(secret);
   await app.text(url).waitFor();

@@ -27,7 +27,7 @@ const TASK = {
   access: { write: [], read: [], env: [], grants: [] },
   confirm: false,
   schedule: { crons: ["@daily", "05 9 * * MON-FRI"], times: ["2020-01-01T09:00:00Z"], zone: "UTC", overlap: "queue" },
-  triggers: { command: " tail -F log ", folder: null, webhook: false, each: false },
+  triggers: { command: " tail -F log ", folder: null, webhook: false, sms: null, notification: null, each: false },
   limits: { ...NO_LIMITS, timeout_seconds: 100, daily_runs: 0 },
   template: { boundary: ["docs"], risk: "R2", checks: ["a\nb"], reviewer: null },
   plan: "",
