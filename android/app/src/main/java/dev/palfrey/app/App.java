@@ -15,6 +15,8 @@ public final class App extends Application {
     private Alarm alarm;
     private Status status;
     private LinkService service;
+    /** Whether the owner is looking at the page, when Android lets the app start another's activity. */
+    volatile boolean isInFront;
 
     static App of(Context context) {
         return (App) context.getApplicationContext();

@@ -11,7 +11,7 @@ import dev.palfrey.core.Device;
 import java.util.StringJoiner;
 import java.util.UUID;
 
-/** Offers a draft in a notification, since an app in the background can't open the mail app. */
+/** Opens a draft in the mail app. From the background, where Android forbids that, a notification offers to. */
 final class EmailDraft {
     private EmailDraft() {}
 
@@ -26,6 +26,10 @@ final class EmailDraft {
                 .putExtra(Intent.EXTRA_TEXT, body)
                 .addFlags(Intent.FLAG_ACTIVITY_NEW_TASK);
         if (draft.resolveActivity(context.getPackageManager()) == null) throw new Device.Failure("The phone has no mail app.");
+        if (App.of(context).isInFront) {
+            context.startActivity(draft);
+            return;
+        }
         Notices.requireOpen(context, Notices.DRAFTS);
         Notification notification = Notices.builder(context, Notices.DRAFTS, context.getString(R.string.draft, to), subject)
                 .setContentIntent(PendingIntent.getActivity(context, 0, draft, PendingIntent.FLAG_IMMUTABLE))

@@ -7,7 +7,6 @@ import android.content.Intent;
 import android.graphics.Bitmap;
 import android.graphics.Insets;
 import android.net.Uri;
-import android.os.BadParcelableException;
 import android.os.Bundle;
 import android.view.View;
 import android.webkit.RenderProcessGoneDetail;
@@ -23,6 +22,9 @@ import java.util.function.Consumer;
 /** Shows the bundled web app. */
 public final class MainActivity extends Activity {
     private static final String ROUTE_ALIAS = "dev.palfrey.app.Route";
+    /** Unlike a browser, a WebView doesn't let the back gesture close a dialog. */
+    private static final String CLOSE_DIALOG =
+            "(top => (top?.close(), !!top))([...document.querySelectorAll('dialog[open]')].pop())";
 
     private final Asker asker = new Asker(this);
     private FileChooser chooser;
@@ -85,22 +87,10 @@ public final class MainActivity extends Activity {
             String hash = intent.getIdentifier();
             if (hash != null) errand = bridge -> bridge.open(hash);
         } else {
-            String link = link(intent);
+            String link = PairingLink.in(intent);
             if (link != null) errand = bridge -> bridge.openLink(link);
         }
         runErrand();
-    }
-
-    private static String link(Intent intent) {
-        if (Intent.ACTION_VIEW.equals(intent.getAction())) return intent.getDataString();
-        if (!Intent.ACTION_SEND.equals(intent.getAction())) return null;
-        try {
-            CharSequence shared = intent.getCharSequenceExtra(Intent.EXTRA_TEXT);
-            return shared == null ? null : shared.toString().trim();
-        } catch (BadParcelableException unreadable) {
-            App.log("Could not read what was shared", unreadable);
-            return null;
-        }
     }
 
     private void runErrand() {
@@ -124,10 +114,17 @@ public final class MainActivity extends Activity {
     protected void onResume() {
         super.onResume();
         App app = App.of(this);
+        app.isInFront = true;
         app.reviewService();
         app.core().wake();
         app.core().permissionsChanged();
         asker.resumed();
+    }
+
+    @Override
+    protected void onPause() {
+        App.of(this).isInFront = false;
+        super.onPause();
     }
 
     @Override
@@ -153,8 +150,18 @@ public final class MainActivity extends Activity {
 
     @Override
     public void onBackPressed() {
+        if (shell == null) {
+            goBack();
+            return;
+        }
+        view.evaluateJavascript(CLOSE_DIALOG, closed -> {
+            if (!"true".equals(closed) && !isDestroyed()) goBack();
+        });
+    }
+
+    private void goBack() {
         if (view.canGoBack()) view.goBack();
-        else super.onBackPressed();
+        else moveTaskToBack(true);
     }
 
     @Override
