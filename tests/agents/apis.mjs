@@ -112,7 +112,7 @@ const responses = {
         name: "apply_patch",
         input: `*** Begin Patch\n*** Add File: ${path}\n+${text.replace(/\n$/, "").replaceAll("\n", "\n+")}\n*** End Patch\n`,
       }),
-      mcp: ({ server, tool, input }) => ({ namespace: `mcp__${server}`, name: tool, input }),
+      mcp: ({ server, tool, input }) => ({ namespace: `mcp__${server}`, name: tool.replaceAll("-", "_"), input }),
     });
     let output_index = 0;
     function item(start, end, between) {

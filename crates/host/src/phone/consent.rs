@@ -9,16 +9,24 @@ use super::numbers;
 const SMS: &str = "send-sms-message";
 const TRIGGERED: &str = "triggered";
 
-/// `is_exposed` says that outside text can reach the run.
-pub fn is_granted(allow: &[String], request: &PhoneRequest, is_exposed: bool, region: Option<&str>) -> bool {
-    allow.iter().any(|grant| {
+/// The phone's tools among a task's grants, each with what follows its colon.
+fn grants(allow: &[String]) -> impl Iterator<Item = (&'static str, Option<&str>)> {
+    allow.iter().filter_map(|grant| {
         let (tool, scope) =
             grant.split_once(':').map_or((grant.as_str(), None), |(tool, scope)| (tool, Some(scope.trim())));
-        tool.trim().eq_ignore_ascii_case(request.tool())
-            && match request {
-                PhoneRequest::SendSms(sms) => scope.is_some_and(|number| numbers::are_same(number, &sms.to, region)),
-                _ => request.acts() || !is_exposed || scope == Some(TRIGGERED),
-            }
+        Some((PHONE_TOOLS.iter().find(|known| tool.trim().eq_ignore_ascii_case(known.name))?.name, scope))
+    })
+}
+
+pub fn names_phone(allow: &[String]) -> bool {
+    grants(allow).next().is_some()
+}
+
+/// `is_exposed` says that outside text can reach the run.
+pub fn is_granted(allow: &[String], request: &PhoneRequest, is_exposed: bool, region: Option<&str>) -> bool {
+    grants(allow).filter(|(tool, _)| *tool == request.tool()).any(|(_, scope)| match request {
+        PhoneRequest::SendSms(sms) => scope.is_some_and(|number| numbers::are_same(number, &sms.to, region)),
+        _ => request.acts() || !is_exposed || scope == Some(TRIGGERED),
     })
 }
 
@@ -42,15 +50,13 @@ pub fn question(request: &PhoneRequest, is_exposed: bool) -> (String, String) {
 
 /// Refuses a grant for the phone that could never apply.
 pub fn check_grants(allow: &[String]) -> Result<()> {
-    for (tool, scope) in allow.iter().filter_map(|grant| grant.split_once(':')) {
-        let Some(tool) = PHONE_TOOLS.iter().find(|known| tool.trim().eq_ignore_ascii_case(known.name)) else {
-            continue;
-        };
+    for (tool, scope) in grants(allow).filter_map(|(tool, scope)| Some((tool, scope?))) {
         let (fits, form) =
-            if tool.name == SMS { (is_number(scope), "+12025550123") } else { (scope.trim() == TRIGGERED, TRIGGERED) };
+            if tool == SMS { (is_number(scope), "+12025550123") } else { (scope == TRIGGERED, TRIGGERED) };
         if !fits {
-            return Err(Error::invalid(format!("{scope:?} can't follow {}.", tool.name))
-                .hint(format!("For example: {}:{form}", tool.name)));
+            return Err(
+                Error::invalid(format!("{scope:?} can't follow {tool}.")).hint(format!("For example: {tool}:{form}"))
+            );
         }
     }
     Ok(())

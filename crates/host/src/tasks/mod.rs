@@ -65,8 +65,11 @@ fn check_reach(cx: &Context, store: &Store, task: &Task) -> Result<()> {
     if !task.access.is_empty() || task.triggers.command.is_some() || task.triggers.folder.is_some() {
         cx.require_owner("a task's extra access, command or watched folder")?;
     }
-    if task.triggers.sms.is_some() || task.triggers.notification.is_some() {
-        cx.require_owner("a task that the phone starts")?;
+    if task.triggers.sms.is_some()
+        || task.triggers.notification.is_some()
+        || consent::names_phone(&task.agent_options.allow)
+    {
+        cx.require_owner("a task that the phone starts, or that may use it")?;
     }
     task.project.iter().try_for_each(|path| check_project(cx, store, path))
 }

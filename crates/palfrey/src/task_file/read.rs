@@ -102,7 +102,16 @@ fn split<'a>(text: &'a str, path: &Path) -> Result<(Source, Vec<&'a str>)> {
             return Err(source.at_line(number, Error::invalid(format!("`{key}` is given twice."))));
         }
         let value = value.strip_prefix('\u{a0}').map_or(value.to_owned(), |value| format!(" {value}"));
-        source.lines.push(format!("{key}:{}", if key == "daily_cost_usd" { value.replace('$', "") } else { value }));
+        let bare = value.split(" #").next().unwrap_or_default().trim();
+        let value = match &*key {
+            "daily_cost_usd" => value.replace('$', ""),
+            // By itself YAML reads a phone number as an integer, and drops its plus or its zero.
+            "on_sms" | "on_notification" if !bare.is_empty() && !bare.starts_with(['[', '"', '\'']) => {
+                format!(" [{bare}]")
+            }
+            _ => value,
+        };
+        source.lines.push(format!("{key}:{value}"));
     }
     Ok((source, all[end + 1..].to_vec()))
 }
@@ -155,8 +164,11 @@ fn listened_for(front: &Front, ours: &List, kind: &str) -> Option<Vec<String>> {
     let theirs =
         front.schedule_type.as_ref().is_some_and(|typed| plain(typed) == kind).then_some(&front.schedule_values);
     let names = ours.0.iter().chain(theirs.into_iter().flat_map(|list| &list.0));
-    let names = names.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect::<Vec<_>>();
-    let is_any = names.iter().any(|name| plain(name) == ANY);
+    let names = names
+        .map(|name| name.trim().to_owned())
+        .filter(|name| !["", "false", "no", "none"].contains(&&*plain(name)))
+        .collect::<Vec<_>>();
+    let is_any = names.iter().any(|name| [ANY, "all", "true", "yes"].contains(&&*plain(name)));
     (theirs.is_some() || !names.is_empty()).then(|| if is_any { vec![] } else { names })
 }
 

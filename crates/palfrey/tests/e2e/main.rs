@@ -6,6 +6,7 @@ mod bad_input;
 mod boundary;
 mod files;
 mod install;
+mod lending;
 mod manual;
 mod proofs;
 mod questions;

@@ -26,6 +26,7 @@ mod choices;
 mod conversation;
 mod errors;
 pub mod model;
+mod phone;
 mod rig;
 mod set_up;
 mod sign_in;

@@ -65,11 +65,12 @@ fn read(path: &Path) -> Result<TaskFile> {
 /// All that lets a task reach beyond a folder of its own, as flags.
 fn reach(access: &Access, triggers: &Triggers, project: Option<&PathBuf>, in_place: bool) -> Vec<String> {
     let project = project.filter(|path| !path.as_os_str().is_empty());
+    let listed = |flag: &str, names: &[String]| format!("{flag} {}", names.join(", ")).trim_end().to_owned();
     let more = [
         project.map(|path| format!("--in {}{}", path.display(), if in_place { " --in-place" } else { "" })),
         triggers.folder.as_ref().map(|path| format!("--on-folder {}", path.display())),
-        triggers.sms.as_ref().map(|senders| format!("--on-sms {}", senders.join(", "))),
-        triggers.notification.as_ref().map(|apps| format!("--on-notification {}", apps.join(", "))),
+        triggers.sms.as_ref().map(|senders| listed("--on-sms", senders)),
+        triggers.notification.as_ref().map(|apps| listed("--on-notification", apps)),
         triggers.command.as_ref().map(|command| format!("--on-command {command:?}")),
     ];
     access.flags().into_iter().chain(more.into_iter().flatten()).collect()

@@ -75,7 +75,6 @@ fn it_brings_everything_over_once_and_nothing_starts() {
     assert_eq!(report["added"], json!({"tasks": 4, "runs": 3, "files": 4, "standing instructions": 1}), "{report:#}");
     for left in [
         "99 99",
-        "trigger from the phone",
         "openhands",
         "Task empty",
         "Line 6",
@@ -90,8 +89,9 @@ fn it_brings_everything_over_once_and_nothing_starts() {
     assert_eq!(world.ok(&["settings"])["standing_instruction"], "Sign as Bo.");
 
     let [tail, texts, older, bees] = &items(&world, &["task", "list"])[..] else { panic!("not four tasks") };
-    assert_eq!(report["paused"], json!([bees["id"], tail["id"]]));
-    assert!([tail, older, bees].iter().all(|task| task["enabled"] == false));
+    assert_eq!(report["paused"], json!([bees["id"], texts["id"], tail["id"]]));
+    assert_eq!(texts["triggers"]["sms"], json!(["+1 555"]));
+    assert!([tail, texts, older, bees].iter().all(|task| task["enabled"] == false));
     assert_eq!((&bees["prompt"], &bees["schedule"]["crons"]), (&json!("Weigh the hives"), &json!(["0 6 * * 2"])));
     assert_eq!((&older["prompt"], &older["plan"]), (&json!("1984"), &json!("Step one.")));
     assert!(text(&older["schedule"]["times"][0]).starts_with("2099-01-02") && texts["standing"]["home_closed"] == true);

@@ -5,7 +5,7 @@ mod attachments;
 mod faults;
 mod meddler;
 mod pairing;
-mod phone;
+pub mod phone;
 mod push;
 mod relay;
 mod rig;
