@@ -111,6 +111,10 @@ impl Store {
         })
     }
 
+    pub fn offer(&self, client: &ClientId) -> Result<Option<Offer>> {
+        Ok(self.one("SELECT offer FROM clients WHERE id = ?", [&client.0], |row| json(row, "offer"))?.flatten())
+    }
+
     pub fn set_offer(&self, client: &ClientId, offer: &Offer) -> Result<()> {
         let changed =
             self.execute("UPDATE clients SET offer = ?1 WHERE id = ?2 AND offer != ?1", (Json(offer), &client.0))?;

@@ -40,9 +40,11 @@ impl Store {
         self.all(sql, (&client.0, since.0.as_second()), |row| json(row, "notice"))
     }
 
-    /// Whether a notification with these words is one that the host has sent to some client.
+    /// Whether a notification with these words is one that the host has sent. The app may add the host's name to the
+    /// title, and the system may cut the text short.
     pub fn has_pushed(&self, title: &str, text: &str) -> Result<bool> {
-        let sql = "SELECT 1 FROM pushes WHERE instr(?, notice ->> 'title') AND instr(?, substr(notice ->> 'body', 1, 40)) LIMIT 1";
+        let sql = "SELECT 1 FROM pushes WHERE instr(?1 || ' · ', (notice ->> 'title') || ' · ') = 1
+                   AND substr(?2, 1, 40) = substr(notice ->> 'body', 1, 40) LIMIT 1";
         Ok(self.one(sql, [title, text], |_| Ok(()))?.is_some())
     }
 

@@ -21,6 +21,7 @@ use tokio::sync::watch;
 
 use self::calls::{after, fail};
 use crate::Host;
+use crate::clients::caller;
 use crate::handler::Context;
 use crate::push::notices;
 use crate::remote::lan;
@@ -161,7 +162,7 @@ pub fn answer(cx: &Context, rpc::AnswerErrand { id, answer }: rpc::AnswerErrand)
         // Data that comes after the run has been told otherwise is of no use to anyone.
         let is_wanted = |call: &PhoneCall| call.taker.is_some() && (call.request.acts() || call.state.is_open());
         let Some(mut call) = callers(cx, store, &id)?.filter(is_wanted) else { return Ok(()) };
-        let via = json!(store.linked()?.and_then(|(_, offer)| offer).map(|offer| offer.platform));
+        let via = json!(store.offer(caller(cx)?)?.map(|offer| offer.platform));
         let failed = |why: &str| {
             Err(Error::new(
                 Code::Conflict,

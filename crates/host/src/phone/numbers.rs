@@ -13,7 +13,10 @@ pub fn are_same(one: &str, other: &str, region: Option<&str>) -> bool {
     if bare(one) == bare(other) || !(is_number(one) && is_number(other)) {
         return bare(one) == bare(other);
     }
-    let parse = |text| PHONE_NUMBER_UTIL.parse(text, region.and_then(|region| region.parse().ok())).ok();
+    let read = |text: &str| PHONE_NUMBER_UTIL.parse(text, region.and_then(|region| region.parse().ok())).ok();
+    let valid = |text: &str| read(text).filter(|number| PHONE_NUMBER_UTIL.is_valid_number(number));
+    // People and carriers both leave out the plus.
+    let parse = |text| valid(text).or_else(|| region.and_then(|_| valid(&format!("+{text}")))).or_else(|| read(text));
     // Where the country is not known, a grant for one number must not hold for its namesake in another.
     parse(one)
         .zip(parse(other))
@@ -37,6 +40,7 @@ mod tests {
         for typed in ["555-0123", "+44 202 555 0123", "202 555 0124", "Bank"] {
             assert!(!are_same(typed, "+12025550123", Some("US")), "{typed}");
         }
+        assert!(!are_same("202 555 0123", "+2025550123", Some("US")));
         assert!(are_same("My Bank", "MYBANK", None) && are_same("72 975", "72975", None));
         assert!(!are_same("202 555 0123", "+12025550123", None));
     }

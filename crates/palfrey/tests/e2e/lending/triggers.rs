@@ -53,6 +53,20 @@ fn a_notification_goes_by_its_apps_name_or_package_and_palfreys_own_start_nothin
 }
 
 #[test]
+fn a_push_that_a_browser_on_the_phone_shows_starts_nothing() {
+    let night = Night::new("");
+    let mut phone = Handset::link(&night, &["notifications"]);
+    let task = night.add(&["--on-notification"]);
+    night.acts(r#"palfrey tool notify '{"title": "News"}'"#);
+    night.ok(&["run", &night.add(&[])]);
+    night.acts("true");
+    while !phone.errands()["notices"].to_string().contains("News") {}
+    let shown = |seq, text| notification(seq, "com.android.chrome", "Chrome", text);
+    phone.report(json!([shown(1, ""), shown(2, "A site's own")]));
+    assert_eq!(last_lines(night.heard(&task, 1)), ["A site's own"]);
+}
+
+#[test]
 fn what_did_not_run_is_accounted_for_and_only_the_linked_phone_reports() {
     let night = Night::new("");
     let phone = Handset::link(&night, &["sms-read"]);
