@@ -1,7 +1,7 @@
 //! Whether two spellings are of one phone number.
 
 use palfrey_protocol::phone_tools::is_number;
-use rlibphonenumber::{MatchType, PHONE_NUMBER_UTIL};
+use rlibphonenumber::{MatchType, PHONE_NUMBER_UTIL, PhoneNumber};
 
 fn bare(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric() || *letter == '+').flat_map(char::to_lowercase).collect()
@@ -15,8 +15,13 @@ pub fn are_same(one: &str, other: &str, region: Option<&str>) -> bool {
     }
     let read = |text: &str| PHONE_NUMBER_UTIL.parse(text, region.and_then(|region| region.parse().ok())).ok();
     let valid = |text: &str| read(text).filter(|number| PHONE_NUMBER_UTIL.is_valid_number(number));
-    // People and carriers both leave out the plus.
-    let parse = |text| valid(text).or_else(|| region.and_then(|_| valid(&format!("+{text}")))).or_else(|| read(text));
+    let parse = |text| {
+        // People and carriers both leave out the plus.
+        let is_meant = |whole: &PhoneNumber| {
+            read(text).is_some_and(|local| local.country_code == whole.country_code || valid(text).is_none())
+        };
+        valid(&format!("+{text}")).filter(is_meant).or_else(|| read(text))
+    };
     // Where the country is not known, a grant for one number must not hold for its namesake in another.
     parse(one)
         .zip(parse(other))
