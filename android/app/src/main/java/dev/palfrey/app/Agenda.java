@@ -7,11 +7,8 @@ import android.net.Uri;
 import android.provider.CalendarContract.Calendars;
 import android.provider.CalendarContract.Events;
 import android.provider.CalendarContract.Instances;
-import android.text.format.DateUtils;
 import dev.palfrey.core.Device;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TimeZone;
@@ -24,9 +21,7 @@ final class Agenda {
         String[] columns = {Instances.EVENT_ID, Instances.TITLE, Instances.BEGIN, Instances.END, Instances.ALL_DAY,
             Instances.EVENT_LOCATION, Instances.DESCRIPTION, Instances.CALENDAR_DISPLAY_NAME, Instances.STATUS};
         List<Device.Event> events = new ArrayList<>();
-        // Android keeps an all-day event at midnight in UTC, which can be most of a day from the owner's.
-        long margin = DateUtils.DAY_IN_MILLIS;
-        try (Cursor rows = Instances.query(resolver, columns, start.toEpochMilli() - margin, end.toEpochMilli() + margin)) {
+        try (Cursor rows = Instances.query(resolver, columns, start.toEpochMilli(), end.toEpochMilli())) {
             if (rows == null) throw new Device.Failure("The phone's calendar can't be read.");
             while (rows.moveToNext()) {
                 if (rows.getInt(8) == Events.STATUS_CANCELED) continue;
@@ -35,18 +30,7 @@ final class Agenda {
                         rows.getString(7)));
             }
         }
-        events.removeIf(event -> !overlaps(event, start, end));
         return events;
-    }
-
-    private static boolean overlaps(Device.Event event, Instant start, Instant end) {
-        Instant from = event.allDay ? localMidnight(event.start) : event.start;
-        Instant to = event.allDay ? localMidnight(event.end) : event.end;
-        return from.isBefore(end) && (to.isAfter(start) || from.equals(start));
-    }
-
-    private static Instant localMidnight(Instant utcMidnight) {
-        return utcMidnight.atOffset(ZoneOffset.UTC).toLocalDate().atStartOfDay(ZoneId.systemDefault()).toInstant();
     }
 
     static String create(ContentResolver resolver, String title, Instant start, Instant end, String location,

@@ -48,6 +48,8 @@ final class PrivateFiles implements Storage {
 
     @Override
     public synchronized void delete(String name) throws IOException {
+        // A crash during a write leaves its draft, which holds the same kind of data.
+        Files.deleteIfExists(folder.resolve(name + UNFINISHED));
         if (Files.deleteIfExists(folder.resolve(name))) syncFolder();
     }
 

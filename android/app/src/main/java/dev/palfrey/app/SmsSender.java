@@ -11,6 +11,8 @@ import android.telephony.SmsManager;
 import android.text.TextUtils;
 import dev.palfrey.core.Device;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
@@ -22,6 +24,13 @@ import java.util.concurrent.TimeUnit;
 public final class SmsSender {
     /** Less than the 45 seconds that a host waits for an answer. */
     private static final long LIMIT_MILLIS = 35_000;
+    /** Public only since Android 11. It is the result when the phone is set to ask for the SIM. */
+    private static final int RESULT_NO_DEFAULT_SMS_APP = 32;
+    /** Any other error can mean that only the network's acknowledgement was lost, and a second try would send twice. */
+    private static final List<Integer> NEVER_LEFT = Arrays.asList(SmsManager.RESULT_ERROR_RADIO_OFF,
+            SmsManager.RESULT_ERROR_NULL_PDU, SmsManager.RESULT_ERROR_NO_SERVICE, SmsManager.RESULT_ERROR_LIMIT_EXCEEDED,
+            SmsManager.RESULT_ERROR_SHORT_CODE_NOT_ALLOWED, SmsManager.RESULT_ERROR_SHORT_CODE_NEVER_ALLOWED,
+            RESULT_NO_DEFAULT_SMS_APP);
     /** Where each awaited receipt goes, by its intent's identifier. */
     private static final Map<String, BlockingQueue<Integer>> AWAITED = new ConcurrentHashMap<>();
 
@@ -61,6 +70,7 @@ public final class SmsSender {
             Integer result = results.poll(deadline - SystemClock.elapsedRealtime(), TimeUnit.MILLISECONDS);
             if (result == null) return Device.SmsOutcome.UNKNOWN;
             if (result == Activity.RESULT_OK) sent++;
+            else if (!NEVER_LEFT.contains(result)) return Device.SmsOutcome.UNKNOWN;
         }
         return sent == 0 ? Device.SmsOutcome.FAILED : sent == parts ? Device.SmsOutcome.SENT : Device.SmsOutcome.UNKNOWN;
     }

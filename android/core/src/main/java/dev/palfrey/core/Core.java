@@ -51,7 +51,7 @@ public final class Core {
     /** Timers stand still while the phone sleeps, so call this from a repeating alarm and when the screen comes on. */
     public void wake() {
         submit(hosts -> {
-            for (Host host : hosts.all()) host.connection.wake();
+            for (Host host : hosts.all()) host.wake();
         });
     }
 

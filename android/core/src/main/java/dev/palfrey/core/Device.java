@@ -20,7 +20,7 @@ public interface Device {
     /** Returns the new contact's id. */
     String createContact(String name, String phone, String email) throws Failure;
 
-    /** Every occurrence that overlaps the range. */
+    /** Every occurrence whose stored times overlap the range. The core matches all-day ones to the owner's days. */
     List<Event> events(Instant start, Instant end) throws Failure;
 
     /** Returns the new event's id. */
@@ -40,9 +40,9 @@ public interface Device {
     enum SmsOutcome {
         /** The system says that every part was sent. */
         SENT,
-        /** It says that no part was. */
+        /** It says that no part left the phone. */
         FAILED,
-        /** It said nothing in time, or only some parts went. */
+        /** It said nothing in time, only some parts went, or a part failed after it may have left. */
         UNKNOWN
     }
 

@@ -12,7 +12,9 @@ import dev.palfrey.core.phone.Lending;
 import dev.palfrey.core.phone.News;
 import dev.palfrey.core.phone.Notices;
 import dev.palfrey.core.phone.Outbox;
+import dev.palfrey.core.phone.Recents;
 import dev.palfrey.core.phone.Requests;
+import dev.palfrey.core.phone.Tools;
 import java.io.IOException;
 import org.json.JSONObject;
 
@@ -21,6 +23,7 @@ final class Host implements Connection.Listener {
     final Pairing pairing;
     final Connection connection;
     final Lending lending;
+    final Recents recents;
     private final Hosts hosts;
     private final Loop loop;
     private final Requests requests;
@@ -35,8 +38,10 @@ final class Host implements Connection.Listener {
         lending = new Lending(loop, document("lending"), connection.calls);
         outbox = new Outbox(loop, document("outbox"), connection);
         notices = new Notices(loop.platform.notifier(), document("notices"), pairing.host);
-        requests = new Requests(
-                loop, connection.calls, lending, new Ledger(document("ledger")), hosts.tools, pairing.client);
+        recents = new Recents(document("recents"));
+        loop.attempt(recents::load);
+        requests = new Requests(loop, connection.calls, lending, new Ledger(document("ledger")),
+                new Tools(loop.platform, recents), pairing.client);
     }
 
     private Document document(String part) {
@@ -44,12 +49,26 @@ final class Host implements Connection.Listener {
     }
 
     void lend(Capability capability, boolean on) throws IOException {
-        if (!on) outbox.withdraw(capability);
+        if (!on) {
+            outbox.withdraw(capability);
+            recents.forget(capability);
+        }
         lending.set(capability, on);
     }
 
-    void hear(News news) throws IOException {
-        if (lending.isLinked() && lending.isOn(news.capability)) outbox.add(news);
+    void hear(String key, News news) throws IOException {
+        if (!lending.isOn(news.capability) || recents.isRepeat(key, news)) return;
+        try {
+            if (lending.isLinked()) outbox.add(news);
+        } finally {
+            // The outbox holds on to what it could not write, so a repeat is still one.
+            recents.add(key, news);
+        }
+    }
+
+    void wake() {
+        connection.wake();
+        loop.attempt(outbox::flush);
     }
 
     JSONObject describe() {
@@ -60,6 +79,7 @@ final class Host implements Connection.Listener {
 
     void close() {
         requests.close();
+        outbox.close();
         connection.close();
     }
 

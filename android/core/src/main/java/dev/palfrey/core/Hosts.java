@@ -6,8 +6,6 @@ import dev.palfrey.core.base.Refusal;
 import dev.palfrey.core.connection.Network;
 import dev.palfrey.core.pairing.Pairing;
 import dev.palfrey.core.phone.News;
-import dev.palfrey.core.phone.Recents;
-import dev.palfrey.core.phone.Tools;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
@@ -21,17 +19,15 @@ import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.json.JSONObject;
 
-/** The paired hosts, and what they share. It lives on the loop. A host's files are named {@code HOST.PART}. */
+/** The paired hosts. It lives on the loop. A host's files are named {@code HOST.PART}. */
 final class Hosts {
     private static final String PAIRING = "pairing";
 
     final Loop loop;
     final Network network;
-    final Tools tools;
     /** Each is told when the hosts, their ways or their switches may have changed. */
     final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private final Platform platform;
-    private final Recents recents;
     private final Map<String, Host> byId = new TreeMap<>();
     private boolean isWhole, isStarted;
 
@@ -39,9 +35,6 @@ final class Hosts {
         this.loop = loop;
         platform = loop.platform;
         network = new Network(loop);
-        recents = new Recents(new Document(platform.storage(), "recents"));
-        tools = new Tools(platform, recents);
-        loop.attempt(recents::load);
     }
 
     Document document(String host, String part) {
@@ -53,8 +46,11 @@ final class Hosts {
         if (isWhole) return;
         boolean hasFailed = false;
         int before = byId.size();
-        for (String name : platform.storage().names()) {
+        List<String> names = platform.storage().names();
+        for (String name : names) {
             String id = name.split("\\.", 2)[0];
+            // A crash cut the forgetting of this host short.
+            if (!names.contains(id + "." + PAIRING)) loop.attempt(() -> platform.storage().delete(name));
             if (!name.equals(id + "." + PAIRING) || byId.containsKey(id)) continue;
             try {
                 admit(Pairing.read(document(id, PAIRING), platform.keyWrapper()));
@@ -107,12 +103,14 @@ final class Hosts {
         return host;
     }
 
+    /** The pairing goes first. One that outlived its outbox would reuse numbers, and the host would skip those. */
     void forget(Host host) throws IOException {
         if (!has(host)) return;
-        deleteFiles(host.pairing.host);
+        document(host.pairing.host, PAIRING).delete();
         byId.remove(host.pairing.host);
         host.retire();
         changed();
+        deleteFiles(host.pairing.host);
     }
 
     void lend(String id, Capability capability, boolean on) throws Refusal, IOException {
@@ -125,15 +123,21 @@ final class Hosts {
         changed();
     }
 
-    /** Only a notification has a key. */
+    /** Only a notification has a key. It fails if any host's copy is not on disk, but only after trying them all. */
     void hear(String key, News news) throws IOException {
-        if (!status().switchedOn.contains(news.capability) || recents.isRepeat(key, news)) return;
-        for (Host host : all()) loop.attempt(() -> host.hear(news));
-        recents.add(key, news);
+        IOException failure = null;
+        for (Host host : all()) {
+            try {
+                host.hear(key, news);
+            } catch (IOException cause) {
+                failure = cause;
+            }
+        }
+        if (failure != null) throw failure;
     }
 
-    void notificationRemoved(String key) throws IOException {
-        recents.removed(key);
+    void notificationRemoved(String key) {
+        for (Host host : all()) loop.attempt(() -> host.recents.removed(key));
     }
 
     Status status() {
@@ -161,7 +165,6 @@ final class Hosts {
     }
 
     void changed() {
-        if (isWhole) loop.attempt(() -> recents.keepOnly(status().switchedOn));
         for (Runnable watcher : watchers) loop.attempt(watcher::run);
     }
 
@@ -172,11 +175,11 @@ final class Hosts {
         return host;
     }
 
-    /** The pairing goes last, so that a crash can't leave events on disk that nothing would ever delete. */
     private void deleteFiles(String id) throws IOException {
-        for (String name : platform.storage().names()) {
-            if (name.startsWith(id + ".") && !name.equals(id + "." + PAIRING)) platform.storage().delete(name);
-        }
+        // There may be one that could not be read.
         document(id, PAIRING).delete();
+        for (String name : platform.storage().names()) {
+            if (name.startsWith(id + ".")) platform.storage().delete(name);
+        }
     }
 }

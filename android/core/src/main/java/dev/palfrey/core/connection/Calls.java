@@ -46,9 +46,13 @@ public final class Calls {
         this.loop = loop;
     }
 
-    /** For a call that is harmless to repeat. It waits for as long as the host is away. */
-    public void call(String method, JSONObject params, Then then) {
-        start(method, params, null, then);
+    /** For a call that is harmless to repeat. It waits for as long as the host is away, or until it is ended. */
+    public Loop.Lease call(String method, JSONObject params, Then then) {
+        Open call = start(method, params, null, then);
+        return () -> {
+            open.values().remove(call);
+            call.awake.end();
+        };
     }
 
     /** Gives up after this long, so that what the owner asked for now is not done hours later. */

@@ -15,6 +15,8 @@ public final class Connection {
     static final int ATTEND_ID = 1;
     private static final long FIRST_RETRY_MS = 250, LAST_RETRY_MS = 30_000, AWAKE_RETRY_MS = 4000;
     private static final long FIRST_LOOK_MS = 5000, LAST_LOOK_MS = 300_000;
+    /** How often in a row the relay's word cuts the backoff short. A host that restarts needs two. */
+    private static final int MOST_SUMMONS = 3;
 
     public interface Listener {
         /** A session has begun, and has not been asked for errands yet. */
@@ -40,6 +42,7 @@ public final class Connection {
     private Way way;
     private Loop.Lease retry = Loop.NONE, look = Loop.NONE;
     private long retryMs = FIRST_RETRY_MS, lookMs = FIRST_LOOK_MS, lookAt;
+    private int summons;
     private boolean isRunning;
 
     public Connection(Network network, Pairing pairing, Ways ways, Listener listener) {
@@ -104,6 +107,11 @@ public final class Connection {
     }
 
     private void dial() {
+        dial(0);
+    }
+
+    private void dial(int summonsInARow) {
+        summons = summonsInARow;
         hangUp();
         current = new Attempt(ways.far());
     }
@@ -147,8 +155,11 @@ public final class Connection {
         long delay = retryMs / 2 + ThreadLocalRandom.current().nextLong(retryMs / 2);
         retry = loop.after(delay, this::dial);
         // The timer would stand still if the phone fell asleep. The later tries can wait for the alarm or the relay.
-        if (retryMs <= AWAKE_RETRY_MS) loop.hold(delay + FIRST_RETRY_MS);
-        else if (trouble == Trouble.AWAY) lookout = new Lookout(network, ways.far(), this::dial);
+        if (retryMs <= AWAKE_RETRY_MS) {
+            loop.hold(delay + FIRST_RETRY_MS);
+        } else if (trouble == Trouble.AWAY && summons < MOST_SUMMONS) {
+            lookout = new Lookout(network, ways.far(), () -> dial(summons + 1));
+        }
         retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
         setWay(null);
     }

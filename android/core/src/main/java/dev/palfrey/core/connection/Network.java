@@ -3,6 +3,8 @@ package dev.palfrey.core.connection;
 import dev.palfrey.core.base.Loop;
 import java.net.Proxy;
 import java.util.Collections;
+import java.util.concurrent.TimeUnit;
+import okhttp3.ConnectionPool;
 import okhttp3.Dispatcher;
 import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
@@ -13,6 +15,8 @@ public final class Network {
 
     final Loop loop;
     private final OkHttpClient far, near;
+    /** It keeps nothing idle, so that each WebSocket gets a socket from its own meter. */
+    private final ConnectionPool unshared = new ConnectionPool(0, 1, TimeUnit.MINUTES);
 
     public Network(Loop loop) {
         this.loop = loop;
@@ -30,6 +34,10 @@ public final class Network {
 
     public OkHttpClient clientFor(String address) {
         return address.startsWith("http://") ? near : far;
+    }
+
+    OkHttpClient clientFor(String address, Meter meter) {
+        return clientFor(address).newBuilder().connectionPool(unshared).socketFactory(meter).build();
     }
 
     public void close() {

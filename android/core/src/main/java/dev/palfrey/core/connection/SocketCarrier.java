@@ -15,6 +15,7 @@ final class SocketCarrier extends WebSocketListener implements Carrier {
 
     private final Loop loop;
     private final Carrier.Events events;
+    private final Meter meter = new Meter();
     private final WebSocket socket;
     /** Stops the reader while the loop is behind, so that a flood can't fill the memory. */
     private final Semaphore room = new Semaphore(WAITING_MESSAGES);
@@ -23,7 +24,7 @@ final class SocketCarrier extends WebSocketListener implements Carrier {
     SocketCarrier(Network network, String url, Carrier.Events events) {
         loop = network.loop;
         this.events = events;
-        socket = network.clientFor(url).newWebSocket(new Request.Builder().url(url).build(), this);
+        socket = network.clientFor(url, meter).newWebSocket(new Request.Builder().url(url).build(), this);
     }
 
     @Override
@@ -53,6 +54,7 @@ final class SocketCarrier extends WebSocketListener implements Carrier {
 
     @Override
     public void onMessage(WebSocket from, ByteString bytes) {
+        meter.reset();
         try {
             if (!room.tryAcquire(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
                 from.cancel();

@@ -23,6 +23,7 @@ public final class Outbox {
     private final List<JSONObject> events;
     /** Those of the events that are in a call now. */
     private final List<JSONObject> out = new ArrayList<>();
+    private Loop.Lease report = Loop.NONE, retry = Loop.NONE;
     private long lastSeq;
     private int droppedSms, droppedNotifications;
     private boolean isSaved = true;
@@ -45,7 +46,6 @@ public final class Outbox {
             JSONObject oldest = oldestWaiting("notification");
             drop(oldest == null ? oldestWaiting("sms") : oldest);
         }
-        save();
         flush();
     }
 
@@ -59,32 +59,47 @@ public final class Outbox {
             events.removeIf(event -> is(event, "notification"));
             droppedNotifications = 0;
         }
-        if (events.size() + droppedSms + droppedNotifications < before) save();
+        if (events.size() + droppedSms + droppedNotifications < before) withdrawn();
     }
 
     public void withdrawAll() throws IOException {
         if (events.size() + droppedSms + droppedNotifications == 0) return;
         events.clear();
         droppedSms = droppedNotifications = 0;
-        save();
+        withdrawn();
+    }
+
+    /** An unanswered call would take its events to the next session, so the rest go in a new one. */
+    private void withdrawn() throws IOException {
+        report.end();
+        out.clear();
+        isSaved = false;
+        flush();
+    }
+
+    /** After this it writes nothing. */
+    public void close() {
+        retry.end();
     }
 
     /** One batch is out at a time, since the host skips any number below one that it has taken. */
     public void flush() throws IOException {
+        if (!isSaved) save();
         if (!out.isEmpty() || connection.way() == null) return;
         if (droppedSms + droppedNotifications > 0) {
             number(Json.object("kind", "overflow", "at", Words.now(loop.platform.clock()), "sms", droppedSms,
                     "notifications", droppedNotifications));
             droppedSms = droppedNotifications = 0;
+            save();
         }
-        if (!isSaved) save();
         int bytes = 0;
         for (JSONObject event : events) {
             if (out.size() == BATCH_EVENTS || bytes > BATCH_BYTES) break;
             out.add(event);
             bytes += Json.bytes(event);
         }
-        if (!out.isEmpty()) connection.calls.call("phone.report", Json.object("events", out), this::reported);
+        if (out.isEmpty()) return;
+        report = connection.calls.call("phone.report", Json.object("events", out), this::reported);
     }
 
     private void reported(Calls.Reply reply) throws IOException {
@@ -92,12 +107,17 @@ public final class Outbox {
         out.clear();
         if (reply.refusal != null) {
             loop.platform.log("The host refused a report as " + reply.refusal.code + ".", null);
-            loop.after(RETRY_MS, this::flush);
+            flushLater();
             return;
         }
         events.removeAll(sent);
-        save();
+        isSaved = false;
         flush();
+    }
+
+    private void flushLater() {
+        retry.end();
+        retry = loop.after(RETRY_MS, this::flush);
     }
 
     private void number(JSONObject event) {
@@ -123,8 +143,13 @@ public final class Outbox {
     }
 
     private void save() throws IOException {
-        document.write(Json.object("seq", lastSeq, "events", events, "droppedSms", droppedSms, "droppedNotifications",
-                droppedNotifications));
+        try {
+            document.write(Json.object("seq", lastSeq, "events", events, "droppedSms", droppedSms,
+                    "droppedNotifications", droppedNotifications));
+        } catch (IOException cause) {
+            flushLater();
+            throw cause;
+        }
         isSaved = true;
     }
 }

@@ -8,10 +8,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.json.JSONObject;
 
-/** The latest SMS and notifications, for the two read tools, and the words that each notification last had. */
+/**
+ * The latest SMS and notifications since one host's switch went on, for the two read tools, and the words that each
+ * notification last had.
+ */
 public final class Recents {
     private static final int KEPT = 50, KEYS_KEPT = 200;
 
@@ -63,15 +65,17 @@ public final class Recents {
         if (digests.remove(key) != null) save();
     }
 
-    /** Forgets what no host has the switch on for. */
-    public void keepOnly(Set<Capability> switchedOn) throws IOException {
-        int before = sms.size() + notifications.size();
-        if (!switchedOn.contains(Capability.SMS_READ)) sms = new ArrayList<>();
-        if (!switchedOn.contains(Capability.NOTIFICATIONS)) {
+    /** Forgets what came under this switch. */
+    public void forget(Capability capability) throws IOException {
+        if (capability == Capability.SMS_READ) {
+            sms = new ArrayList<>();
+        } else if (capability == Capability.NOTIFICATIONS) {
             notifications = new ArrayList<>();
             digests.clear();
+        } else {
+            return;
         }
-        if (sms.size() + notifications.size() < before) save();
+        save();
     }
 
     private static List<JSONObject> with(News news, List<JSONObject> older) {

@@ -51,9 +51,11 @@ public final class Requests {
 
     private void take(String id, JSONObject request) {
         calls.call("phone.take", Json.object("id", id, "taker", taker), reply -> {
-            if (reply.refusal != null || ledger.has(id)) return;
+            if (ledger.has(id)) return;
             Tool tool = Tool.named(Json.text(request, "tool"));
-            if (tool == null) answer(id, Answers.failed("This version of the app lacks that tool."));
+            // An earlier try may have taken it, and only this client, its one taker, knows that nothing was done.
+            if (reply.refusal != null) answer(id, Answers.failed("It got the request too late."));
+            else if (tool == null) answer(id, Answers.failed("This version of the app lacks that tool."));
             else if (!lending.lends(tool.capability)) answer(id, Answers.switchedOff());
             else start(id, tool, Json.child(request, "arguments"), reply.sentAt + reply.result.optLong("within_ms"));
         });

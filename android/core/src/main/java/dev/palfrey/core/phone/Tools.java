@@ -3,12 +3,13 @@ package dev.palfrey.core.phone;
 import dev.palfrey.core.Device;
 import dev.palfrey.core.Platform;
 import dev.palfrey.core.base.Json;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import org.json.JSONObject;
@@ -16,6 +17,8 @@ import org.json.JSONObject;
 /** Turns a request into a call of the device, and its outcome into an answer. It runs on a worker. */
 public final class Tools {
     private static final int NAME_CHARS = 500, DESCRIPTION_CHARS = 8000;
+    /** With fewer, the end of one number could be that of many. */
+    private static final int WHOLE_NUMBER_DIGITS = 7;
 
     private final Platform platform;
     private final Recents recents;
@@ -32,8 +35,11 @@ public final class Tools {
             return Answers.failed(failure.getMessage());
         } catch (SecurityException withdrawn) {
             return Answers.switchedOff();
-        } catch (RuntimeException cause) {
-            platform.log(tool + " failed.", cause);
+        } catch (RuntimeException | Error cause) {
+            // Android's messages can quote a number or a row, so only the type and the place are logged.
+            Throwable bare = new Throwable(cause.getClass().getName());
+            bare.setStackTrace(cause.getStackTrace());
+            platform.log(tool + " failed.", bare);
             return tool.acts ? Answers.unknown() : Answers.failed("Android gave an error.");
         }
     }
@@ -51,7 +57,7 @@ public final class Tools {
                         device.createContact(
                                 text(given, "name"), Json.text(given, "phone"), Json.text(given, "email")));
             case READ_CALENDAR:
-                return events(device.events(time(given, "startDate"), time(given, "endDate")));
+                return events(device, time(given, "startDate"), time(given, "endDate"));
             case CREATE_CALENDAR_EVENT:
                 return Answers.done("id", device.createEvent(text(given, "title"), time(given, "startTime"),
                         time(given, "endTime"), Json.text(given, "location"), Json.text(given, "description")));
@@ -92,7 +98,7 @@ public final class Tools {
             String name = Words.cut(contact.name, NAME_CHARS);
             boolean fits = name.toLowerCase(Locale.ROOT).contains(wanted);
             for (String email : contact.emails) fits |= email.toLowerCase(Locale.ROOT).contains(wanted);
-            for (String phone : contact.phones) fits |= !digits.isEmpty() && digits(phone).contains(digits);
+            for (String phone : contact.phones) fits |= !digits.isEmpty() && hasDigits(digits(phone), digits);
             if (fits) {
                 found.add(Json.object(
                         "id", contact.id, "name", name, "phones", contact.phones, "emails", contact.emails));
@@ -105,11 +111,22 @@ public final class Tools {
         return number.replaceAll("[^0-9]", "");
     }
 
-    private JSONObject events(List<Device.Event> found) {
-        List<Device.Event> sorted = new ArrayList<>(found);
-        Collections.sort(sorted, (one, other) -> one.start.compareTo(other.start));
+    /** A sender's number has a country code, where a contact's often has a 0 or nothing, and the other way round. */
+    private static boolean hasDigits(String number, String wanted) {
+        if (number.contains(wanted)) return true;
+        String one = number.replaceFirst("^0+", ""), other = wanted.replaceFirst("^0+", "");
+        return Math.min(one.length(), other.length()) >= WHOLE_NUMBER_DIGITS
+                && (one.endsWith(other) || other.endsWith(one));
+    }
+
+    private JSONObject events(Device device, Instant start, Instant end) throws Device.Failure {
+        // An all-day event is kept at midnight in UTC, which can be most of a day from the owner's.
+        Duration margin = Duration.ofDays(1);
+        List<Device.Event> found = new ArrayList<>(device.events(start.minus(margin), end.plus(margin)));
+        found.removeIf(event -> !overlaps(local(event, event.start), local(event, event.end), start, end));
+        found.sort((one, other) -> local(one, one.start).compareTo(local(other, other.start)));
         List<JSONObject> events = new ArrayList<>();
-        for (Device.Event event : sorted) {
+        for (Device.Event event : found) {
             events.add(Json.object("id", event.id, "title", Words.cut(event.title, NAME_CHARS),
                     "startTime", when(event, event.start), "endTime", when(event, event.end), "allDay", event.allDay,
                     "location", Words.cut(event.location, NAME_CHARS),
@@ -119,9 +136,21 @@ public final class Tools {
         return Answers.list("events", events);
     }
 
+    private static boolean overlaps(Instant from, Instant to, Instant start, Instant end) {
+        return from.isBefore(end) && (to.isAfter(start) || from.equals(start));
+    }
+
+    /** When one of the event's times comes for the owner. */
+    private Instant local(Device.Event event, Instant instant) {
+        return event.allDay ? day(instant).atStartOfDay(platform.clock().now().getZone()).toInstant() : instant;
+    }
+
     private String when(Device.Event event, Instant instant) {
-        return event.allDay ? instant.atOffset(ZoneOffset.UTC).toLocalDate().toString()
-                            : Words.time(instant, platform.clock());
+        return event.allDay ? day(instant).toString() : Words.time(instant, platform.clock());
+    }
+
+    private static LocalDate day(Instant utcMidnight) {
+        return utcMidnight.atOffset(ZoneOffset.UTC).toLocalDate();
     }
 
     private static String text(JSONObject given, String name) throws Device.Failure {

@@ -2,17 +2,21 @@ package dev.palfrey.core.e2e;
 
 import static dev.palfrey.core.support.Wait.until;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
 
 import dev.palfrey.core.Capability;
 import dev.palfrey.core.phone.Outbox;
 import dev.palfrey.core.support.Daemon;
 import dev.palfrey.core.support.Phone;
 import dev.palfrey.core.support.Rig;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.json.JSONObject;
@@ -50,7 +54,7 @@ public class EventsTest {
         phone.boot();
         phone.sms("555", "word-3");
         assertEquals(Arrays.asList("1", "2", "3"), marks(daemon.heard(task, "word-3")));
-        until("the outbox to be empty", () -> marks(phone.stored(host)).isEmpty());
+        until("the outbox to be empty", () -> marks(phone.stored(host + ".outbox")).isEmpty());
     }
 
     @Test
@@ -102,7 +106,57 @@ public class EventsTest {
         first.cli("clients", "link");
         until("the phone to hear of that", () -> phone.stored(one + ".lending").contains("\"linked\":false"));
         phone.sms("555", "word-3");
-        assertEquals(Collections.emptyList(), marks(phone.stored(one)));
+        assertEquals(Collections.emptyList(), marks(phone.stored(one + ".outbox")));
+    }
+
+    @Test
+    public void aHostReadsNothingFromBeforeItsOwnSwitchWentOn() throws Exception {
+        Daemon first = rig.daemon(), second = rig.daemon();
+        phone.link(first, Capability.SMS_READ);
+        phone.sms("555", "word-1");
+        String two = phone.link(second, Capability.SMS_READ);
+        phone.sms("555", "word-2");
+        assertEquals(Arrays.asList("2"), read(second));
+
+        Phone.done(phone.core.lend(two, Capability.SMS_READ, false));
+        phone.offers(second, 0);
+        phone.sms("555", "word-3");
+        Phone.done(phone.core.lend(two, Capability.SMS_READ, true));
+        phone.offers(second, 1);
+        phone.sms("555", "word-4");
+        assertEquals(Arrays.asList("4"), read(second));
+        assertEquals(Arrays.asList("4", "3", "2", "1"), read(first));
+    }
+
+    private static List<String> read(Daemon daemon) throws Exception {
+        return marks(daemon.shell(Daemon.tool("sms", "read-sms-messages"), "read-sms-messages").results().toString());
+    }
+
+    @Test
+    public void switchingOffDiscardsAReportThatTheHostNeverGot() throws Exception {
+        Daemon daemon = rig.daemon();
+        String host = phone.link(daemon, Capability.SMS_READ, Capability.NOTIFICATIONS);
+        String task = daemon.listen("--on-sms", "--on-notification");
+        daemon.freeze();
+        phone.sms("555", "word-1");
+        phone.notification("a", "org.example.chat", "word-2");
+        daemon.kill();
+        Phone.done(phone.core.lend(host, Capability.SMS_READ, false));
+        daemon.start();
+        assertEquals(Arrays.asList("2"), marks(daemon.heard(task, "word-2")));
+    }
+
+    @Test
+    public void anEventThatCannotBeWrittenIsAFailureAndGoesOnceItCan() throws Exception {
+        Daemon daemon = rig.daemon();
+        phone.link(daemon, Capability.SMS_READ);
+        String task = daemon.listen("--on-sms");
+        phone.stuck = ".outbox";
+        assertThrows(ExecutionException.class, () -> phone.sms("555", "word-1"));
+        phone.stuck = null;
+        phone.core.wake();
+        assertEquals(Arrays.asList("1"), marks(daemon.heard(task, "word-1")));
+        assertTrue(phone.faults.removeIf(fault -> fault instanceof IOException));
     }
 
     @Test

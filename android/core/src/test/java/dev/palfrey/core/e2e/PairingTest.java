@@ -11,6 +11,7 @@ import dev.palfrey.core.seal.Bytes;
 import dev.palfrey.core.support.Daemon;
 import dev.palfrey.core.support.Phone;
 import dev.palfrey.core.support.Rig;
+import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -69,6 +70,25 @@ public class PairingTest {
         until("the pairing to go", () -> phone.page.hosts().isEmpty());
         assertEquals("", phone.stored(host));
         assertFalse(phone.stored("").contains("word-1"));
+    }
+
+    @Test
+    public void aPairingNeverOutlivesItsOutboxAndLeavesNothingBehind() throws Exception {
+        String host = phone.link(rig.daemon(), Capability.SMS_READ);
+        phone.sms("555", "word-1");
+        until("the host to have it", () -> !phone.stored(host + ".outbox").contains("word-1"));
+        phone.stuck = ".pairing";
+        assertEquals("internal", phone.page.refusal("forget", "host", host));
+        assertTrue(phone.disk.containsKey(host + ".outbox"));
+
+        phone.stuck = ".outbox";
+        assertEquals("internal", phone.page.refusal("forget", "host", host));
+        phone.crash();
+        phone.stuck = null;
+        phone.boot();
+        assertEquals(Collections.emptyList(), phone.page.hosts());
+        assertEquals(Collections.emptyMap(), phone.disk);
+        assertTrue(phone.faults.removeIf(fault -> fault instanceof IOException));
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.palfrey.core.e2e;
 
 import static dev.palfrey.core.support.Wait.until;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
 
 import dev.palfrey.core.Capability;
@@ -103,6 +104,35 @@ public class RequestsTest {
         phone.boot();
         daemon.shell(Daemon.tool("later", "create-contact", "name", "Ann"), "create-contact").results();
         assertEquals(Arrays.asList("contact|Ann|null|null"), device.acts);
+    }
+
+    @Test
+    public void aRequestThatWasTakenAndNeverStartedIsNotLeftUnknown() throws Exception {
+        CountDownLatch taken = new CountDownLatch(1);
+        device.onGrantCheck = () -> {
+            phone.crash();
+            taken.countDown();
+            throw new IllegalStateException("The process has died.");
+        };
+        Run run = daemon.shell(SMS, GRANT);
+        assertTrue(taken.await(Wait.SECONDS, TimeUnit.SECONDS));
+        // The host's leave to act runs out, and nothing shows that.
+        TimeUnit.SECONDS.sleep(10);
+        device.onGrantCheck = () -> {};
+        phone.boot();
+        assertTrue(run.error().getString("message").contains("too late"));
+        assertEquals(Collections.emptyList(), device.acts);
+    }
+
+    @Test
+    public void anErrorInAToolIsAnsweredAtOnceAndLoggedWithoutItsWords() throws Exception {
+        device.afterAct = () -> {
+            throw new NoSuchMethodError("+12025550123");
+        };
+        assertEquals("unknown", daemon.shell(SMS, GRANT).error().getString("code"));
+        Throwable logged = phone.faults.remove(0);
+        assertEquals(NoSuchMethodError.class.getName(), logged.getMessage());
+        assertNull(logged.getCause());
     }
 
     @Test

@@ -72,6 +72,38 @@ public class ToolsTest {
     }
 
     @Test
+    public void anAllDayEventBelongsToTheOwnersDay() throws Exception {
+        Daemon daemon = rig.daemon();
+        phone.link(daemon, Capability.CALENDAR);
+        phone.device.plan("Night", "2027-04-19T22:30:00Z", "2027-04-19T23:00:00Z", false);
+        phone.device.plan("Reminder", "2027-04-19T22:15:00Z", "2027-04-19T22:15:00Z", false);
+        phone.device.plan("Evening", "2027-04-19T21:00:00Z", "2027-04-19T22:00:00Z", false);
+        phone.device.plan("Monday", "2027-04-19T00:00:00Z", "2027-04-20T00:00:00Z", true);
+        phone.device.plan("Tuesday", "2027-04-20T00:00:00Z", "2027-04-21T00:00:00Z", true);
+        // Tuesday's first hour in Berlin, which in UTC is on Monday.
+        String read = Daemon.tool("hour", "read-calendar", "startDate", "2027-04-20T00:00:00+02:00", "endDate",
+                "2027-04-20T01:00:00+02:00");
+        assertEquals("Tuesday Reminder Night",
+                each(daemon.shell(read, "read-calendar").results(), "hour", "events", "title"));
+    }
+
+    @Test
+    public void aContactIsFoundWithOrWithoutItsCountryCode() throws Exception {
+        Daemon daemon = rig.daemon();
+        phone.link(daemon, Capability.CONTACTS);
+        List<String> numbers = Arrays.asList("0151 2345 6789", "+49 151 23456789", "6789", "0151 2345 6780");
+        for (String number : numbers) {
+            phone.device.contacts.add(
+                    new Device.Contact("" + numbers.indexOf(number), "Ann", Arrays.asList(number), Arrays.asList()));
+        }
+        String script = Daemon.tool("with", "read-contacts", "query", "+4915123456789") + "; "
+                + Daemon.tool("without", "read-contacts", "query", "0151/23456789");
+        JSONObject got = daemon.shell(script, "read-contacts").results();
+        assertEquals("0 1", each(got, "with", "contacts", "id"));
+        assertEquals("0 1", each(got, "without", "contacts", "id"));
+    }
+
+    @Test
     public void aLongListIsCutToTheLimitAndSaysSo() throws Exception {
         Daemon daemon = rig.daemonAtRelay();
         phone.link(daemon, Capability.CONTACTS);
@@ -92,6 +124,12 @@ public class ToolsTest {
         List<JSONObject> items = Json.objects(Json.child(results, result), list);
         assertEquals(results.toString(), 1, items.size());
         return items.get(0);
+    }
+
+    private static String each(JSONObject results, String result, String list, String field) {
+        return Json.objects(Json.child(results, result), list).stream()
+                .map(item -> item.optString(field))
+                .collect(Collectors.joining(" "));
     }
 
     private static String fields(JSONObject object, String... names) {

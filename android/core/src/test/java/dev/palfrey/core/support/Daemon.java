@@ -55,6 +55,11 @@ public final class Daemon {
         process.destroyForcibly().waitFor();
     }
 
+    /** Its sockets stay open and it reads nothing more, until it is killed. */
+    public void freeze() throws Exception {
+        home.run(Arrays.asList("sh", "-c", "kill -STOP " + cli("info").getInt("pid")));
+    }
+
     public JSONObject cli(String... arguments) throws Exception {
         return home.cli(arguments);
     }

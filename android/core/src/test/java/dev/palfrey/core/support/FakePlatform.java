@@ -85,13 +85,20 @@ final class FakePlatform implements Platform, Storage, KeyWrapper, Clock, Notifi
     @Override
     public void write(String name, byte[] content) throws IOException {
         if (isDead || phone.isDiskFull) throw new IOException("No room.");
+        requireUnstuck(name);
         if (!name.matches("[A-Za-z0-9.-]+")) throw new IllegalArgumentException(name);
         phone.disk.put(name, content);
     }
 
     @Override
-    public void delete(String name) {
+    public void delete(String name) throws IOException {
+        requireUnstuck(name);
         if (!isDead) phone.disk.remove(name);
+    }
+
+    private void requireUnstuck(String name) throws IOException {
+        String stuck = phone.stuck;
+        if (stuck != null && name.endsWith(stuck)) throw new IOException(name + " is stuck.");
     }
 
     @Override

@@ -33,6 +33,8 @@ public final class Phone {
     public final List<Throwable> faults = new CopyOnWriteArrayList<>();
     public final AtomicLong sleptMillis = new AtomicLong();
     public volatile boolean isDiskFull, isKeystoreDown;
+    /** Files whose names end so can be neither written nor deleted. */
+    public volatile String stuck;
     public Core core;
     public Page page;
     private FakePlatform platform;
