@@ -35,6 +35,7 @@ pub(crate) fn instructions(briefing: &Briefing, tools: Tools) -> String {
         briefing.standing_instruction.as_str(),
         unattended,
         &tool_list(tools, briefing.role),
+        &briefing.browser_skill.as_deref().map(browser).unwrap_or_default(),
         &folders(briefing),
         &briefing.brief,
         &boundary(briefing),
@@ -77,6 +78,16 @@ fn tool_list(tools: Tools, role: Option<WorkRole>) -> String {
     format!(
         "Reach the owner, and use their phone, with these tools, {ways} as `palfrey tool NAME 'JSON'`:{}",
         String::from_iter(lines)
+    )
+}
+
+fn browser(skill: &Path) -> String {
+    format!(
+        "You have a browser: `playwright-cli open URL`, then `snapshot`, `fill REF TEXT`, `click REF` and more. Its skill \
+         is {}. It stays open while you wait, and the task's sign-ins last from run to run. It has one session, and no \
+         `run-code`, tracing, video or `file:` addresses. Before and after `fill-password`, work from snapshots and refs: \
+         `eval`, routes and storage commands need a fresh `open`.",
+        quoted(skill)
     )
 }
 

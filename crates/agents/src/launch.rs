@@ -87,6 +87,8 @@ pub struct Briefing {
     pub notes: Option<PathBuf>,
     /// Set in a private checkout, which `project` is then in.
     pub role: Option<WorkRole>,
+    /// The skill of `playwright-cli`, if the run has a browser.
+    pub browser_skill: Option<PathBuf>,
     /// The work item's own instructions.
     pub brief: String,
 }

@@ -22,8 +22,8 @@ use crate::remote::{self, pairing};
 use crate::runs::{commands, files, start, transcript};
 use crate::unattended::{alerts, queue, slots, usage, webhook};
 use crate::{
-    Host, agents, attachments, checkup, clients, environment, palmier, phone, projects, push, secrets, settings,
-    streams, tasks, updates, work,
+    Host, agents, attachments, browser, checkup, clients, environment, palmier, passwords, phone, projects, push,
+    secrets, settings, streams, tasks, updates, work,
 };
 
 /// One request on its way through a method.
@@ -47,6 +47,10 @@ impl<'a> Context<'a> {
     /// A text that only repeats of this request share.
     pub fn request(&self) -> Option<String> {
         self.key.as_ref().map(|key| format!("{} {} {:?}", key.client, key.id, key.fingerprint))
+    }
+
+    pub fn is_repeat(&self) -> bool {
+        self.key.as_ref().is_some_and(|key| self.host.lock().store.recall(key).is_ok_and(|found| found.is_some()))
     }
 
     /// Changes a journal, which takes too long for the store's lock, unless this request did so before. After a crash
@@ -92,10 +96,14 @@ fn admit(host: &Host, who: Principal, request: Request) -> Result<(Context<'_>, 
     if id.as_ref().is_some_and(|id| id.is_empty() || id.len() > NAME_CHARS) {
         return Err(Error::invalid(format!("A request id has 1 to {NAME_CHARS} characters.")));
     }
+    // A stored hash of a secret could be cracked.
+    let public =
+        params.get("secret").and(params.as_object()).map(|all| all.iter().filter(|(name, _)| *name != "secret"));
+    let public = public.map(|fields| Value::from_iter(fields.map(|(name, value)| (name.clone(), value.clone()))));
     let key = id.map(|id| RequestKey {
         client: who.client.as_ref().map(|client| client.0.clone()).unwrap_or_default(),
         id,
-        fingerprint: secrets::hash(&format!("{method} {params}")),
+        fingerprint: secrets::hash(&format!("{method} {}", public.as_ref().unwrap_or(&params))),
     });
     let context = Context { host, who, key };
     // Whoever sets PATH chooses the program that is given the agent's sign-in.
@@ -137,6 +145,13 @@ fn route(cx: &Context, call: Call) -> Result<Value> {
         Call::InviteClient(params) => cx.answer(params, pairing::invite),
         Call::Uninvite(params) => cx.answer(params, pairing::uninvite),
         Call::LinkClient(params) => cx.answer(params, clients::make_linked),
+        Call::GetBrowser(params) => cx.answer(params, browser::get),
+        Call::SignOut(params) => cx.answer(params, browser::sign_out),
+        Call::GetPage(params) => cx.answer(params, browser::page),
+        Call::ListPasswords(params) => cx.answer(params, passwords::list),
+        Call::AddPassword(params) => cx.answer(params, passwords::add),
+        Call::DeletePassword(params) => cx.answer(params, passwords::delete),
+        Call::GiveSecret(params) => cx.answer(params, passwords::fills::give),
         Call::GetPhone(params) => cx.answer(params, phone::get),
         Call::ListPhoneUses(params) => cx.answer(params, phone::activity),
         Call::MakeOffer(params) => cx.answer(params, phone::offer),
@@ -254,8 +269,8 @@ impl Handler for Host {
         self.reach.route.borrow().as_ref().filter(|route| route.ticket.is_none()).map(|route| route.address.clone())
     }
 
-    async fn pair(&self, nameplate: String, message: Vec<u8>) -> Result<Vec<u8>> {
-        self.blocking(move |host| pairing::answer(host, &nameplate, &message)).await
+    async fn pair(&self, nameplate: String, message: Vec<u8>, by_lan: bool) -> Result<Vec<u8>> {
+        self.blocking(move |host| pairing::answer(host, &nameplate, &message, by_lan)).await
     }
 
     fn channel_key(&self) -> [u8; 32] {

@@ -3,12 +3,14 @@
 mod access;
 mod agents;
 mod attachments;
+pub mod browser;
 mod checkup;
 mod clients;
 mod environment;
 mod handler;
 mod host;
 mod palmier;
+mod passwords;
 mod paths;
 mod phone;
 mod projects;

@@ -116,6 +116,11 @@ impl Paths {
         self.state.join("listeners").join(&task.0)
     }
 
+    /// Has the task's browser profile, which no run can reach.
+    pub(crate) fn browser(&self, task: &TaskId) -> PathBuf {
+        self.state.join("browsers").join(&task.0)
+    }
+
     pub(crate) fn task(&self, task: &TaskId) -> PathBuf {
         self.tasks.join(&task.0)
     }

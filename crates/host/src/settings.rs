@@ -33,6 +33,8 @@ pub struct Saved {
     pub push_contact: Option<String>,
     pub lan: bool,
     pub lan_port: u16,
+    /// The Chromium or Chrome for agents, in place of the first that is found.
+    pub browser: Option<PathBuf>,
     pub sandbox: Choice,
     pub max_landlock_abi: Option<u8>,
     /// For each agent, the name of the variable whose API key the owner chose to pass to it.
@@ -57,6 +59,7 @@ impl Default for Saved {
             push_contact: None,
             lan: false,
             lan_port: 7258,
+            browser: None,
             sandbox: Choice::Auto,
             max_landlock_abi: None,
             api_keys: BTreeMap::new(),

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::handler::Context;
-use crate::{Host, agents, checkup};
+use crate::{Host, agents, browser, checkup};
 
 const SHELF_LIFE: Duration = Duration::from_secs(6 * 3600);
 /// Long enough for a reply to have left, and for a daemon to have started.
@@ -46,7 +46,8 @@ fn managed(cx: &Context) -> Result<Vec<AgentInfo>> {
 }
 
 pub fn list(cx: &Context, _: rpc::ListUpdates) -> Result<Page<Update>> {
-    let installed = Vec::from_iter(managed(cx)?.into_iter().filter_map(|agent| agent.path));
+    let browser = browser::current(&cx.host.paths)?;
+    let installed = Vec::from_iter(managed(cx)?.into_iter().filter_map(|agent| agent.path).chain(browser));
     // Callers that come together wait for one answer.
     let mut known = cx.host.updates.0.lock().unwrap_or_else(PoisonError::into_inner);
     match &*known {

@@ -16,6 +16,7 @@ mod task_file;
 use std::path::Path;
 use std::process::ExitCode;
 
+use palfrey_protocol::BROWSER_COMMAND;
 use palfrey_protocol::steps::WORK_STEP;
 use palfrey_runner::{listener, probe};
 use palfrey_work::checks::RUN_CONFINED;
@@ -28,6 +29,10 @@ fn main() -> ExitCode {
     // A run's helpers last as long as it does, so they stay clear of the parser and the memory that it touches.
     let arguments: Vec<_> = std::env::args_os().collect();
     match arguments.get(1..).unwrap_or_default() {
+        rest if arguments.first().is_some_and(|own| Path::new(own).ends_with(BROWSER_COMMAND)) => {
+            return commands::browser::main(rest);
+        }
+        [name, rest @ ..] if name == BROWSER_COMMAND => return commands::browser::main(rest),
         [name] if name == palfrey_runner::SANDBOX_INIT => palfrey_sandbox::init(),
         [name, dir] if name == palfrey_runner::SUPERVISE => return helper(palfrey_runner::supervise(Path::new(dir))),
         [name] if name == listener::LISTEN => return helper(listener::listen()),
@@ -39,6 +44,7 @@ fn main() -> ExitCode {
             return ExitCode::from(commands::work::hook::hook(Hook::Claude) as u8);
         }
         [name, text] if name == prompt::READ_LINE => return prompt::read_line(&text.to_string_lossy()),
+        [name, text] if name == prompt::READ_SECRET => return prompt::read_secret(&text.to_string_lossy()),
         [name] if name == "--version" => return Out { json: false }.conclude(commands::host::version()),
         _ => {}
     }

@@ -6,7 +6,19 @@ static HOST: OnceLock<String> = OnceLock::new();
 
 /// The commands that can be for another host.
 const COMMANDS: &[&str] = &[
-    "info", "settings", "alerts", "usage", "agents", "pair", "clients", "phone", "ask", "task", "run", "projects",
+    "info",
+    "settings",
+    "alerts",
+    "usage",
+    "agents",
+    "passwords",
+    "pair",
+    "clients",
+    "phone",
+    "ask",
+    "task",
+    "run",
+    "projects",
     "runs",
 ];
 

@@ -15,7 +15,13 @@ use crate::render::tell;
 
 /// The hidden argument on which the binary calls [`read_line`]. The prompt follows it.
 pub const READ_LINE: &str = "read-line";
+/// Likewise for [`read_secret`].
+pub const READ_SECRET: &str = "read-secret";
 const INTERRUPTED: u8 = 130;
+/// Ctrl-C, Ctrl-D and Ctrl-U.
+const INTERRUPT: u8 = 3;
+const END_OF_INPUT: u8 = 4;
+const KILL_LINE: u8 = 21;
 const END_BRACKETED_PASTE: &str = "\x1b[?2004l";
 
 pub enum Typed {
@@ -41,13 +47,22 @@ pub fn is_yes(line: &str) -> bool {
 
 impl Prompt {
     pub fn open(text: &str) -> Result<Self> {
+        Self::start(READ_LINE, text)
+    }
+
+    /// What is typed is not shown.
+    pub fn masked(text: &str) -> Result<Self> {
+        Self::start(READ_SECRET, text)
+    }
+
+    fn start(reader: &str, text: &str) -> Result<Self> {
         discard_typed();
         let modes = Modes::now();
         let start = || {
             let (answer, theirs) = io::pipe()?;
             // The editor draws on its standard output, which here is the terminal even if ours is a file.
             let mut editor = Command::new(own_program()?);
-            editor.args([READ_LINE, text]).stdout(Stdio::from(io::stderr())).stderr(theirs);
+            editor.args([reader, text]).stdout(Stdio::from(io::stderr())).stderr(theirs);
             io::Result::Ok(Self { editor: editor.spawn()?, answer, modes })
         };
         start().map_err(Error::doing("ask at the terminal"))
@@ -95,4 +110,26 @@ pub fn read_line(text: &str) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Like [`read_line`], and shows nothing. Ctrl-C ends only this process's wait, so the terminal is always put back.
+pub fn read_secret(text: &str) -> ExitCode {
+    let read = |modes: Modes| {
+        modes.mask()?;
+        io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())?;
+        let mut typed = Vec::new();
+        let ending = loop {
+            let mut byte = [END_OF_INPUT];
+            let _count = io::stdin().read(&mut byte)?;
+            match byte[0] {
+                ending @ (b'\r' | b'\n' | INTERRUPT | END_OF_INPUT) => break ending,
+                8 | 127 => while typed.pop().is_some_and(|byte| byte & 0xc0 == 0x80) {},
+                KILL_LINE => typed.clear(),
+                byte => typed.push(byte),
+            }
+        };
+        modes.restore().and_then(|()| io::stdout().write_all(b"\n"))?;
+        io::stderr().write_all(&typed).and(Ok(if ending == INTERRUPT { INTERRUPTED } else { 0 }))
+    };
+    Modes::now().and_then(|modes| read(modes).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
 }

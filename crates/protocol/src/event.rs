@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Error, Handover, Notification, PhoneRequest, PhoneState, SandboxKind, Status, Time, Usage, WorkId};
+use crate::{
+    Error, Handover, Notification, PhoneRequest, PhoneState, SandboxKind, SignIn, Status, Time, Usage, WorkId,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Entry {
@@ -67,6 +69,21 @@ pub enum Event {
         call: u64,
         state: PhoneState,
         error: Option<Error>,
+    },
+    /// A call of `fill-password`, once its field has been looked at. Its entry's number names it.
+    PasswordCall {
+        sign_in: SignIn,
+        /// It has been filled so often in this run that the owner is asked, whatever was granted.
+        is_excessive: bool,
+    },
+    PasswordResult {
+        sign_in: SignIn,
+        error: Option<Error>,
+    },
+    /// The browser looks different. `taskrun.page` has the picture.
+    Page {
+        url: String,
+        title: String,
     },
     /// A remark by the agent's CLI, such as a retry.
     Notice {

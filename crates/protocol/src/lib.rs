@@ -1,6 +1,7 @@
 //! What clients, the daemon and supervisors say to each other. The app's TypeScript types are generated from it.
 
 pub mod address;
+mod browser;
 mod error;
 mod event;
 mod host;
@@ -21,6 +22,7 @@ mod unattended;
 mod work;
 mod work_view;
 
+pub use browser::*;
 pub use error::{Code, Error, Result};
 pub use event::{Body, Entry, Event, Session, Stored};
 pub use host::{

@@ -82,3 +82,5 @@ pub const PHONE_TAKE_SECONDS: i64 = 10;
 pub const PHONE_ANSWER_SECONDS: i64 = 45;
 /// A task's SMS in an hour, past which each is shown first whatever was granted.
 pub const HOURLY_SMS: u32 = 20;
+pub const SECRET_CHARS: usize = 1024;
+pub const SAVED_LOGINS: usize = 5000;

@@ -78,6 +78,10 @@ macro_rules! phone_tools {
         pub const PHONE_TOOLS: &[Definition] =
             &[$(Definition { name: $name, role: None, description: $description, example: $example, schema: schema::<$input> },)*];
 
+        pub fn gives_data(tool: &str) -> bool {
+            $((tool == $name && !$acts))||*
+        }
+
         impl PhoneRequest {
             /// None if no phone tool has this name.
             pub(crate) fn parse(name: &str, arguments: Value) -> Option<Result<Self>> {

@@ -61,6 +61,10 @@ pub struct Admission {
     pub client: ClientId,
     /// The client's credential at the relay. Null when the address leads straight to the host.
     pub ticket: Option<String>,
+    /// The host's relay or tunnel, for a client that paired over the local network. It is the address to keep.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub address: Option<String>,
 }
 
 /// A relay's word on a host.

@@ -10,11 +10,11 @@ use serde_json::Value;
 use ts_rs::{TS, TypeVisitor};
 
 use crate::{
-    Access, AgentCheck, AgentInfo, AgentOptions, AlertKind, Client, ClientId, Code, Entry, Environment, Error,
-    FilePatch, HostInfo, Imported, Invitation, Limits, Occasion, Offer, PhoneAnswer, PhoneEvent, PhoneInfo, PhoneUse,
-    Preview, Project, Pushed, Result, Role, Run, RunId, Schedule, Settings, Spending, Subscription, Taken, Task,
-    TaskId, TaskSpec, Template, Time, Triggers, Update, Webhook, WorkFilter, WorkId, WorkSpec, WorkSummary, WorkView,
-    Yes,
+    Access, AgentCheck, AgentInfo, AgentOptions, AlertKind, BrowserInfo, BrowserPage, Client, ClientId, Code, Entry,
+    Environment, Error, FilePatch, HostInfo, Imported, Invitation, Limits, Login, Occasion, Offer, PhoneAnswer,
+    PhoneEvent, PhoneInfo, PhoneUse, Preview, Project, Pushed, Result, Role, Run, RunId, Schedule, Secret, Settings,
+    Spending, Subscription, Taken, Task, TaskId, TaskSpec, Template, Time, Triggers, Update, Webhook, WorkFilter,
+    WorkId, WorkSpec, WorkSummary, WorkView, Yes,
 };
 
 /// The parameters of one method.
@@ -151,6 +151,16 @@ methods! {
     /// Makes this paired client the linked one. With no `id`, none is.
     "clients.link", Owner, LinkClient { pub id: Option<ClientId> } -> Done;
 
+    "browser.get", Script, GetBrowser {} -> BrowserInfo;
+    /// Deletes the task's browser profile, and so its sign-ins.
+    "browser.sign_out", Owner, SignOut { pub task_id: TaskId } -> Done;
+    /// By origin. No method returns a secret.
+    "passwords.list", Owner, ListPasswords { pub cursor: Option<String>, pub limit: Option<u32> } -> Page<Login>;
+    /// Saves it, in place of any with that origin and username. Returns those as they were understood.
+    "passwords.add", Owner, AddPassword { pub origin: String, pub username: String, pub secret: Secret } -> Login;
+    /// The username is needed only if the origin has several.
+    "passwords.delete", Owner, DeletePassword { pub origin: String, pub username: Option<String> } -> Done;
+
     "phone.get", Owner, GetPhone {} -> PhoneInfo;
     /// Every call of a phone tool, newest first.
     "phone.activity", Owner, ListPhoneUses { pub cursor: Option<String>, pub limit: Option<u32> } -> Page<PhoneUse>;
@@ -262,6 +272,10 @@ methods! {
         pub limit: Option<u32>,
     } -> Page<Run>;
     "taskrun.get", Script, GetRun { pub run_id: RunId } -> RunView;
+    /// Answers a question that has `secret`. It is kept only if `save` is set, and a code never is.
+    "taskrun.secret", Owner, GiveSecret { pub run_id: RunId, pub question_id: u64, pub secret: Secret, pub save: bool } -> RunView;
+    /// The latest picture of the run's browser. With `refresh` it takes another, and a `page` event follows if that differs.
+    "taskrun.page", Owner, GetPage { pub run_id: RunId, pub refresh: Option<bool> } -> BrowserPage;
     /// A page of the transcript, oldest first: the one that follows `after`, or leads up to `before`, or ends it.
     "taskrun.events", Script, ListEvents {
         pub run_id: RunId,

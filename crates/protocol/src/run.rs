@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Access, RunId, RunWork, SandboxKind, TaskId, Time, Trigger};
+use crate::{Access, RunId, RunWork, SandboxKind, SecretQuestion, TaskId, Time, Trigger};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
@@ -129,9 +129,27 @@ pub struct Question {
     pub tool: Option<String>,
     /// Set with `tool` when that is a call of the phone, whose number this is.
     pub phone_call: Option<u64>,
+    /// Set when a secret is to be filled in. `taskrun.secret` gives one, and a reply must be one of the choices.
+    pub secret: Option<Box<SecretQuestion>>,
     /// The text repeats the agent's final message, which the transcript has already.
     pub from_message: bool,
     pub expires_at: Time,
+}
+
+impl Question {
+    /// For where Markdown is not drawn. In a question of Palfrey's own, the agent's fenced words are set off by a bar.
+    pub fn plain_text(&self) -> String {
+        let fence = self.text.lines().find(|line| line.starts_with("```"));
+        let Some(fence) = fence.filter(|_| self.tool.is_some() || self.secret.is_some()) else {
+            return self.text.trim_end().to_owned();
+        };
+        let mut is_inside = false;
+        let lines = self.text.lines().filter_map(|line| {
+            is_inside ^= line == fence;
+            (line != fence).then(|| if is_inside { format!("│ {line}") } else { line.to_owned() })
+        });
+        Vec::from_iter(lines).join("\n")
+    }
 }
 
 /// The owner's answer to a question about a tool.
@@ -149,9 +167,9 @@ impl Permission {
     pub fn of(reply: &str) -> Option<Self> {
         let reply = reply.trim().trim_end_matches(['.', '!']).to_lowercase();
         match reply.as_str() {
-            "allow once" | "allow" | "once" | "yes" | "y" => Some(Self::Once),
-            "always for this task" | "always" => Some(Self::Always),
-            "deny" | "no" | "n" => Some(Self::Denied),
+            "allow once" | "allow" | "once" | "yes" | "y" | "yes please" | "ok" | "okay" | "1" => Some(Self::Once),
+            "always for this task" | "always" | "2" => Some(Self::Always),
+            "deny" | "no" | "n" | "3" => Some(Self::Denied),
             _ => None,
         }
     }

@@ -48,7 +48,7 @@ pub trait Handler: Clone + Send + Sync + 'static {
     /// The origin of the owner's tunnel.
     fn tunnel(&self) -> Option<String>;
     /// Answers one message of a pairing.
-    fn pair(&self, nameplate: String, message: Vec<u8>) -> impl Future<Output = Result<Vec<u8>>> + Send;
+    fn pair(&self, nameplate: String, message: Vec<u8>, by_lan: bool) -> impl Future<Output = Result<Vec<u8>>> + Send;
     /// The private key of the sealed channel.
     fn channel_key(&self) -> [u8; 32];
     /// The paired client that has this public key.

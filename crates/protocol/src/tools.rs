@@ -6,8 +6,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::limits::NAME_CHARS;
 use crate::phone_tools::PHONE_TOOLS;
-use crate::{Access, Error, Opinion, PhoneRequest, Result, Verdict, WorkRole};
+use crate::{
+    Access, BROWSER_COMMAND, BrowserCall, Error, FILL_PASSWORD, FillPassword, Opinion, PhoneRequest, Result, Verdict,
+    WorkRole,
+};
 
 /// The variable that holds the path of a run's tool socket.
 pub const SOCKET_VARIABLE: &str = "PALFREY_RUN_SOCKET";
@@ -87,6 +91,7 @@ macro_rules! tools {
         pub enum Tool {
             $($input($input),)*
             Phone(PhoneRequest),
+            Browser(BrowserCall),
         }
 
         pub const TOOLS: &[Definition] =
@@ -96,6 +101,7 @@ macro_rules! tools {
             pub fn parse(name: &str, arguments: Value) -> Result<Self> {
                 match name {
                     $($name => read($name, $example, arguments).map(Self::$input),)*
+                    BROWSER_COMMAND => read(name, "playwright-cli snapshot", arguments).map(Self::Browser),
                     _ => PhoneRequest::parse(name, arguments).ok_or_else(|| unknown(name))?.map(Self::Phone),
                 }
             }
@@ -112,6 +118,10 @@ tools! {
     "request-access" => RequestAccess, None, r#"{"reason":"To push the branch","access":{"grants":["ssh"]}}"#,
         "When the sandbox refuses something that the task needs, ask the owner for it (`write` or `read` paths, \
          `env` names, or `grants` of ssh, gh or docker), then end your turn. You are resumed with their decision.";
+    "fill-password" => FillPassword, None, r#"{"url":"https://shop.example/login","username":"ann@example.com","ref":"e7"}"#,
+        "Have the owner's password, PIN or one-time code filled into that field of the `playwright-cli` browser, and \
+         submitted. You never see it, so never ask for one. Fill the other fields first. For an account's second secret, \
+         add its name to `username`, as in \"ann PIN\". If the call times out, end your turn.";
     "unfinished" => Unfinished, Some(WorkRole::Builder),
         r#"{"not_done":["The CI job still has the old name"],"needs":[".github/workflows/ci.yml"]}"#,
         "Before your final message, record what you could not do, and any paths outside your boundary that it needs. \
@@ -124,8 +134,10 @@ tools! {
 
 /// The tools of a run with this part in a work item, or with none.
 pub fn offered(role: Option<WorkRole>) -> impl Iterator<Item = &'static Definition> {
-    let phone = PHONE_TOOLS.iter().filter(move |_| role != Some(WorkRole::Reviewer));
-    TOOLS.iter().filter(move |tool| tool.role.is_none_or(|only| Some(only) == role)).chain(phone)
+    let only_reads = role == Some(WorkRole::Reviewer);
+    let own = TOOLS.iter().filter(move |tool| tool.role.is_none_or(|only| Some(only) == role));
+    own.filter(move |tool| !only_reads || tool.name != FILL_PASSWORD)
+        .chain(PHONE_TOOLS.iter().filter(move |_| !only_reads))
 }
 
 /// [`offered`], for the run that this process is in.
@@ -144,6 +156,11 @@ impl Tool {
             Self::Notify(notify) if blank(&notify.title) => "The title is empty.",
             Self::Notify(notify) if notify.title.len() + notify.body.len() > 4096 => {
                 "A notification can be at most 4 KiB."
+            }
+            Self::FillPassword(FillPassword { username, .. })
+                if blank(username) || username.len() > NAME_CHARS / 2 || username.contains(char::is_control) =>
+            {
+                "A username is one line of 1 to 100 characters."
             }
             Self::Opinion(opinion) if opinion.verdict != Verdict::AcceptReady && blank(&opinion.summary) => {
                 "The summary must say why."

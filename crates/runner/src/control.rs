@@ -1,7 +1,7 @@
 //! How the daemon and a supervisor talk: orders one way, as JSON lines, and one-byte signals back.
 //!
 //! The socket accepts connections exactly while its supervisor lives, so no process id is needed.
-//! Orders hold API keys, and never touch the disk.
+//! Orders hold API keys and passwords, and never touch the disk.
 
 use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
@@ -17,11 +17,12 @@ use palfrey_agents::{Agent, Briefing, Places};
 use palfrey_os::Opening;
 use palfrey_os::Starting;
 use palfrey_os::socket::{self, Listener, Stream};
-use palfrey_protocol::{PhoneState, Result, SandboxKind, Session};
+use palfrey_protocol::{Error, PhoneState, Result, SandboxKind, Secret, SecretQuestion, Session, SignIn};
 use palfrey_sandbox::{Backend, Boundary};
 use serde::{Deserialize, Serialize};
 
 use crate::SUPERVISE;
+use crate::browser::Browsing;
 use crate::supervisor::Signal;
 
 const SOCKET: &str = "control";
@@ -39,6 +40,19 @@ pub enum Order {
     Abort,
     /// What is next for the call of the phone with this number. Harmless to repeat too.
     Phone(u64, PhoneOrder),
+    /// What is next for the call of `fill-password` with this number.
+    Password(u64, PasswordOrder),
+    /// The owner's answer to a question about this field. The message that settles that question follows.
+    Secret(SignIn, Secret),
+    /// Take another picture of the browser.
+    Look,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum PasswordOrder {
+    Fill(Secret),
+    Ask { text: String, question: Box<SecretQuestion> },
+    Refuse(Error),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -78,6 +92,8 @@ pub struct Setup {
     pub runtime: PathBuf,
     pub backend: Backend,
     pub boundary: Boundary,
+    /// The error says why the run has none.
+    pub browser: Result<Browsing>,
     /// Where earlier supervisors left the conversation.
     pub session: Option<Session>,
     pub max_output_mib: u32,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use palfrey_agents::Fixture;
 use palfrey_os::Opening;
 use palfrey_os::files::link;
-use palfrey_protocol::{Error, Result};
+use palfrey_protocol::{BROWSER_COMMAND, Error, Result};
 
 use crate::control::Setup;
 use palfrey_disk::{claim_dir, make_dir, read_text, remove_tree};
@@ -26,6 +26,16 @@ pub fn make_runtime(setup: &Setup) -> Result<()> {
     }
     make_dir(&bin(setup))?;
     link(&setup.palfrey, &bin(setup).join("palfrey")).map_err(Error::doing("put palfrey on the run's PATH"))
+}
+
+/// Makes a folder in which `playwright-cli` is Palfrey, and returns it.
+pub fn browser_bin(setup: &Setup) -> Result<PathBuf> {
+    let command = setup.places.given.join("bin").join(BROWSER_COMMAND);
+    match cfg!(windows) {
+        true => give(&command.with_extension("cmd"), &format!("@palfrey {BROWSER_COMMAND} %*\r\n")),
+        false => relink(&command, &setup.palfrey),
+    }
+    .and(Ok(setup.places.given.join("bin")))
 }
 
 /// On Windows, a hard link to a running program could not be removed again.

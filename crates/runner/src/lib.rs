@@ -1,5 +1,6 @@
 //! The supervisor, which carries out one run and outlives the daemon, and the event log that it writes.
 
+pub mod browser;
 pub mod control;
 mod home;
 mod lifecycle;

@@ -108,7 +108,9 @@ impl Stage {
         let mut env = setup.env.clone();
         env.extend(invocation.env);
         let inherited = env.get("PATH").into_iter().flat_map(std::env::split_paths);
-        let path = std::env::join_paths([home::bin(setup)].into_iter().chain(inherited));
+        let browser = setup.briefing.browser_skill.as_ref().map(|_| home::browser_bin(setup)).transpose()?;
+        let own = browser.into_iter().filter(|bin| *bin != home::bin(setup)).chain([home::bin(setup)]);
+        let path = std::env::join_paths(own.chain(inherited));
         env.insert("PATH".into(), path.map_err(Error::doing("make the run's PATH"))?.display().to_string());
         env.insert("PWD".into(), cwd.display().to_string());
         env.extend(tool_env);

@@ -63,10 +63,11 @@ pub fn pair(
     let applicant = serde_json::to_vec(&applicant).map_err(Error::doing("encode the client's keys"))?;
     let (proving, proof) = asking.prove(&post(&ask)?, &applicant).map_err(forged)?;
     let admission = serde_json::from_slice(&proving.finish(&post(&proof)?).map_err(forged)?);
+    let mut admission: Admission = admission.map_err(Error::doing("understand the host"))?;
     Ok(Pairing {
-        admission: admission.map_err(Error::doing("understand the host"))?,
+        address: admission.address.take().unwrap_or(address),
+        admission,
         private_key: STANDARD.encode(private),
-        address,
     })
 }
 

@@ -18,6 +18,7 @@ use serde_json::{Map, Value, json};
 use tokio::sync::Semaphore;
 
 use crate::guard::{self, Peer};
+use crate::lan::ByLan;
 use crate::{app, hook, sealed, socket};
 
 /// The largest body that is read from a caller who has shown no credential.
@@ -128,12 +129,15 @@ async fn redeem<H: Handler>(
     }))
 }
 
-pub async fn pair<H: Handler>(
+pub(crate) async fn pair<H: Handler>(
     State(handler): State<H>,
     Path(nameplate): Path<String>,
+    by_lan: Option<axum::Extension<ByLan>>,
     headers: HeaderMap,
     body: Body,
 ) -> Response {
-    let answer = async { handler.pair(nameplate, read_body(&headers, body, STRANGER_BYTES).await?.into()).await };
+    let answer = async {
+        handler.pair(nameplate, read_body(&headers, body, STRANGER_BYTES).await?.into(), by_lan.is_some()).await
+    };
     answer.await.map_or_else(refusal, IntoResponse::into_response)
 }

@@ -19,6 +19,10 @@ use crate::{guard, http, serve_connection};
 /// Apart from loopback's, so that a neighbour can keep out no more than the LAN's own clients.
 const CONNECTIONS: usize = 32;
 
+/// Marks a request that came this way.
+#[derive(Clone)]
+pub(crate) struct ByLan;
+
 /// Listens while the owner wants that.
 pub async fn keep(handler: impl Handler) {
     let (mut ports, mut wanted) = (handler.lan_ports(), None);
@@ -61,7 +65,7 @@ async fn accept<H: Handler>(handler: H, mut listener: TcpListener) {
     let router = Router::new()
         .route("/health", get(http::health))
         .route("/sealed", get(sealed::upgrade::<H>).layer(Extension(sealed::Strangers::default())))
-        .route("/pair/{nameplate}", post(http::pair::<H>))
+        .route("/pair/{nameplate}", post(http::pair::<H>).layer(Extension(ByLan)))
         .layer(middleware::map_response(guard::harden))
         .with_state(handler);
     let (room, mut connections) = (Arc::new(Semaphore::new(CONNECTIONS)), JoinSet::new());

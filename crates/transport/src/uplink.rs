@@ -120,7 +120,7 @@ impl Link {
         match (rest.split('.').next(), reply, payload.split_at_checked(NAMEPLATE_CHARS)) {
             (Some("up"), ..) => self.take_record(handler, subject, payload),
             (Some("pair"), Some(reply), Some((nameplate, message))) => {
-                let answer = handler.pair(String::from_utf8_lossy(nameplate).into(), message.into()).await;
+                let answer = handler.pair(String::from_utf8_lossy(nameplate).into(), message.into(), false).await;
                 self.nats.publish(&reply, None, serde_json::to_vec(&answer).map_err(Error::doing("encode an answer"))?);
             }
             (Some("inbox"), ..) => {}

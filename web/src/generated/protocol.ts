@@ -33,6 +33,11 @@ grants: Array<Grant>, };
  */
 export type AddClient = { label: string, };
 
+/**
+ * Saves it, in place of any with that origin and username. Returns those as they were understood.
+ */
+export type AddPassword = { origin: string, username: string, secret: Secret, };
+
 export type AddProject = { path: string, };
 
 /**
@@ -47,7 +52,11 @@ export type Admission = { host: HostId, name: string, key: string, client: Clien
 /**
  * The client's credential at the relay. Null when the address leads straight to the host.
  */
-ticket: string | null, };
+ticket: string | null,
+/**
+ * The host's relay or tunnel, for a client that paired over the local network. It is the address to keep.
+ */
+address?: string, };
 
 export type AdoptWork = { project: string, id: WorkId, };
 
@@ -261,6 +270,26 @@ reason: string, };
 
 export type BreachKind = "outside" | "protected" | "symlink" | "submodule" | "intent" | "unfit" | "uncommitted";
 
+export type BrowserInfo = {
+/**
+ * Of `@playwright/cli`, if Palfrey has installed that.
+ */
+version: string | null,
+/**
+ * The Chromium or Chrome that it drives. None for one that Palfrey downloaded.
+ */
+program: string | null,
+/**
+ * Why runs have no browser.
+ */
+problem: RpcError | null, };
+
+export type BrowserPage = { url: string, title: string,
+/**
+ * In base64.
+ */
+jpeg: string, at: Time, };
+
 export type CalendarRange = {
 /**
  * RFC 3339, with an offset. By default now.
@@ -410,6 +439,11 @@ last_seen: Time | null, };
 export type DaySpend = { day: string, task_id: TaskId | null, runs: number, usage: Usage, bytes: number, };
 
 /**
+ * The username is needed only if the origin has several.
+ */
+export type DeletePassword = { origin: string, username?: string, };
+
+/**
  * Removes a run that has ended, with its transcript and its folder.
  */
 export type DeleteRun = { run_id: RunId, };
@@ -459,7 +493,11 @@ export type Email = {
  */
 to: string, subject: string | null, body: string | null, cc: string | null, bcc: string | null, };
 
-export type Entry = { seq: number, at: Time, } & ({ "type": "message", number: number, body: Body, } | { "type": "turn-started", agent_version: string | null, sandbox: SandboxKind, billing: string | null, } | { "type": "text", text: string, starts: boolean, } | { "type": "thinking", text: string, starts: boolean, } | { "type": "stderr", text: string, } | { "type": "tool-call", id: string, name: string, summary: string, input: Body, } | { "type": "tool-result", id: string, ok: boolean, output: Body, } | { "type": "notification", notification: Notification, } | { "type": "phone-call", deed: string, details: string, request: PhoneRequest, } | { "type": "phone-result", call: number, state: PhoneState, error: RpcError | null, } | { "type": "notice", text: string, } | { "type": "warning", text: string, } | { "type": "work", item: WorkId | null, text: string, handover: Handover | null, } | { "type": "unknown", raw: Body, } | { "type": "session", session: Session, } | { "type": "turn-ended", usage: Usage, result: Body | null, result_clipped: boolean, session: Session | null, } | { "type": "status", } & ({ "state": "queued" } | { "state": "needs-confirmation" } | { "state": "running" } | { "state": "needs-input", question: Question, } | { "state": "limited", message: string, resets_at: Time | null, } | { "state": "succeeded" } | { "state": "failed", failure: Failure, } | { "state": "aborted" } | { "state": "blocked", reason: string, } | { "state": "interrupted" }));
+export type Entry = { seq: number, at: Time, } & ({ "type": "message", number: number, body: Body, } | { "type": "turn-started", agent_version: string | null, sandbox: SandboxKind, billing: string | null, } | { "type": "text", text: string, starts: boolean, } | { "type": "thinking", text: string, starts: boolean, } | { "type": "stderr", text: string, } | { "type": "tool-call", id: string, name: string, summary: string, input: Body, } | { "type": "tool-result", id: string, ok: boolean, output: Body, } | { "type": "notification", notification: Notification, } | { "type": "phone-call", deed: string, details: string, request: PhoneRequest, } | { "type": "phone-result", call: number, state: PhoneState, error: RpcError | null, } | { "type": "password-call", sign_in: SignIn,
+/**
+ * It has been filled so often in this run that the owner is asked, whatever was granted.
+ */
+is_excessive: boolean, } | { "type": "password-result", sign_in: SignIn, error: RpcError | null, } | { "type": "page", url: string, title: string, } | { "type": "notice", text: string, } | { "type": "warning", text: string, } | { "type": "work", item: WorkId | null, text: string, handover: Handover | null, } | { "type": "unknown", raw: Body, } | { "type": "session", session: Session, } | { "type": "turn-ended", usage: Usage, result: Body | null, result_clipped: boolean, session: Session | null, } | { "type": "status", } & ({ "state": "queued" } | { "state": "needs-confirmation" } | { "state": "running" } | { "state": "needs-input", question: Question, } | { "state": "limited", message: string, resets_at: Time | null, } | { "state": "succeeded" } | { "state": "failed", failure: Failure, } | { "state": "aborted" } | { "state": "blocked", reason: string, } | { "state": "interrupted" }));
 
 export type Errand = { id: string,
 /**
@@ -540,7 +578,14 @@ summary: string, };
  */
 export type FollowUp = { run_id: RunId, message: string, attachments?: Array<string>, question_id?: number, environment?: { [key in string]: string }, };
 
+export type GetBrowser = Record<symbol, never>;
+
 export type GetHostInfo = Record<symbol, never>;
+
+/**
+ * The latest picture of the run's browser. With `refresh` it takes another, and a `page` event follows if that differs.
+ */
+export type GetPage = { run_id: RunId, refresh?: boolean, };
 
 export type GetPhone = Record<symbol, never>;
 
@@ -566,6 +611,11 @@ export type GetUsage = { days?: number, };
 export type GetWebhook = { id: TaskId, renew?: boolean, };
 
 export type GetWork = { project: string, id: WorkId, };
+
+/**
+ * Answers a question that has `secret`. It is kept only if `save` is set, and a code never is.
+ */
+export type GiveSecret = { run_id: RunId, question_id: number, secret: Secret, save: boolean, };
 
 export type Grant = "ssh" | "gh" | "docker";
 
@@ -753,6 +803,11 @@ export type ListKeys = Record<symbol, never>;
 export type ListOccasions = { id: TaskId, cursor?: string, limit?: number, };
 
 /**
+ * By origin. No method returns a secret.
+ */
+export type ListPasswords = { cursor?: string, limit?: number, };
+
+/**
  * The messages that the agent has not been given, oldest first.
  */
 export type ListPending = { run_id: RunId, cursor?: string, };
@@ -783,6 +838,11 @@ export type ListUpdates = Record<symbol, never>;
  * The work items of one project, or of every repository that this host knows.
  */
 export type ListWork = { project?: string, filter: WorkFilter, cursor?: string, limit?: number, };
+
+/**
+ * What a saved password goes by.
+ */
+export type Login = { origin: string, username: string, };
 
 /**
  * Says what this paired client lends, or would if it were the linked one.
@@ -1076,6 +1136,10 @@ tool: string | null,
  * Set with `tool` when that is a call of the phone, whose number this is.
  */
 phone_call: number | null,
+/**
+ * Set when a secret is to be filled in. `taskrun.secret` gives one, and a reply must be one of the choices.
+ */
+secret: SecretQuestion | null,
 /**
  * The text repeats the agent's final message, which the transcript has already.
  */
@@ -1411,6 +1475,27 @@ times: Array<string>,
  */
 zone: string | null, overlap: Overlap, };
 
+/**
+ * A password, a PIN or a code. It has no way to be printed.
+ */
+export type Secret = string;
+
+export type SecretKind = "password" | "code";
+
+export type SecretQuestion = {
+/**
+ * Whether a password is saved for it, which one of the question's choices can allow.
+ */
+saved: boolean,
+/**
+ * What else the owner should know, as plain text.
+ */
+warnings: Array<string>, kind: SecretKind,
+/**
+ * The origin of the page, if the field is in a frame of another.
+ */
+within: string | null, origin: string, username: string, };
+
 export type ServerFrame = { "type": "welcome" } | { "type": "reply", id: number, result: unknown, } | { "type": "error", id: number, error: RpcError, } | { "type": "changes", id: number, items: Array<FeedItem>, } | { "type": "events", id: number, items: Array<Entry>, } | { "type": "errands", id: number, items: Array<Errands>, } | { "type": "closing", error: RpcError, };
 
 /**
@@ -1471,6 +1556,20 @@ push_contact: string | null,
 lan: boolean, lan_port: number, };
 
 export type Severity = "low" | "medium" | "high";
+
+/**
+ * A field that an agent wants filled. Only the username is its word.
+ */
+export type SignIn = { kind: SecretKind,
+/**
+ * The origin of the page, if the field is in a frame of another.
+ */
+within: string | null, origin: string, username: string, };
+
+/**
+ * Deletes the task's browser profile, and so its sign-ins.
+ */
+export type SignOut = { task_id: TaskId, };
 
 export type Signature = { role: KeyRole,
 /**
@@ -1941,6 +2040,11 @@ export interface Methods {
   "clients.invite": { params: InviteClient; result: Invitation };
   "clients.uninvite": { params: Uninvite; result: Done };
   "clients.link": { params: LinkClient; result: Done };
+  "browser.get": { params: GetBrowser; result: BrowserInfo };
+  "browser.sign_out": { params: SignOut; result: Done };
+  "passwords.list": { params: ListPasswords; result: Page<Login> };
+  "passwords.add": { params: AddPassword; result: Login };
+  "passwords.delete": { params: DeletePassword; result: Done };
   "phone.get": { params: GetPhone; result: PhoneInfo };
   "phone.activity": { params: ListPhoneUses; result: Page<PhoneUse> };
   "phone.offer": { params: MakeOffer; result: Done };
@@ -1966,6 +2070,8 @@ export interface Methods {
   "task.file": { params: ReadFile; result: Chunk };
   "taskrun.list": { params: ListRuns; result: Page<Run> };
   "taskrun.get": { params: GetRun; result: RunView };
+  "taskrun.secret": { params: GiveSecret; result: RunView };
+  "taskrun.page": { params: GetPage; result: BrowserPage };
   "taskrun.events": { params: ListEvents; result: EventPage };
   "taskrun.body": { params: ReadBody; result: Chunk };
   "taskrun.pending": { params: ListPending; result: Page<Pending> };

@@ -34,6 +34,7 @@ impl Case {
             given: "/run/given".into(),
         };
         let briefing = Briefing {
+            browser_skill: None,
             home_closed: false,
             read_only: false,
             notes: None,

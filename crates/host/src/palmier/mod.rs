@@ -1,6 +1,7 @@
 //! Moving in from Palmier. What has been brought over is noted, so it comes once, and stays gone if it is deleted here.
 
 mod files;
+mod passwords;
 mod run;
 mod task;
 mod transcript;
@@ -127,10 +128,11 @@ pub fn import(cx: &Context, rpc::ImportPalmier { home }: rpc::ImportPalmier) -> 
             import.report.leave(format_args!("{}, a run that is not in the history.", folder.display()));
         }
     }
-    let has = |file: &str| config.join(file).metadata().is_ok_and(|found| found.len() > 2);
-    let rest =
-        [("passwords.enc", "Saved passwords."), ("clients.json", "Paired devices: `palfrey pair` pairs each anew.")];
-    rest.into_iter().filter(|(file, _)| has(file)).for_each(|(_, what)| import.report.leave(what));
+    let brought = import.passwords(&config);
+    brought.unwrap_or_else(|error| import.report.leave(format_args!("Saved passwords. {}", error.message)));
+    if config.join("clients.json").metadata().is_ok_and(|found| found.len() > 2) {
+        import.report.leave("Paired devices: `palfrey pair` pairs each anew.");
+    }
     let days = Saved::load(&cx.host.paths)?.keep_days;
     if days > 0 {
         import

@@ -4,12 +4,13 @@ use jiff::SignedDuration;
 use palfrey_disk::new_id;
 use palfrey_protocol::limits::{HOURLY_SMS, PHONE_TAKE_SECONDS};
 use palfrey_protocol::{
-    ClientId, Code, Entry, Error, Event, Offer, Permission, PhoneRequest, PhoneState, Result, Run, RunId, Time,
+    ClientId, Code, Entry, Error, Event, Offer, Permission, PhoneRequest, PhoneState, Platform, Result, Run, RunId,
+    Time,
 };
 use palfrey_runner::control::PhoneOrder;
 use palfrey_store::{PhoneCall, Store};
 
-use super::consent;
+use super::{consent, numbers};
 use crate::host::State;
 
 /// A call that is read later than this was made while no daemon ran, and its supervisor is about to give up.
@@ -28,7 +29,7 @@ pub fn fail(call: &mut PhoneCall, error: Error) {
 
 pub fn switched_off(request: &PhoneRequest) -> Error {
     Error::new(Code::SwitchedOff, format!("\"{}\" is switched off on the linked phone.", request.capability().label()))
-        .hint("The owner can switch it on there, under Settings and Phone.")
+        .hint("The owner can switch it on there, under Settings and Phone, and grant what the system asks.")
 }
 
 pub fn unknown() -> Error {
@@ -45,6 +46,10 @@ fn no_phone() -> Error {
 pub fn note(store: &Store, run: &Run, entry: &Entry) -> Result<()> {
     match &entry.event {
         Event::PhoneCall { request, .. } => {
+            let (request, offer) = (&mut request.clone(), store.linked()?.and_then(|(_, offer)| offer));
+            if let PhoneRequest::SendSms(sms) = request {
+                sms.to = numbers::spell(&sms.to, offer.and_then(|offer| offer.region).as_deref());
+            }
             let is_repeated = |earlier: &PhoneCall| {
                 let is_recent = entry.at.0.duration_since(earlier.at.0) < RETRY;
                 earlier.state.is_open() || (request.acts() && is_recent && earlier.state != PhoneState::Failed)
@@ -205,7 +210,18 @@ impl Step<'_> {
 
     fn offer(&self, call: &mut PhoneCall) -> Result<Result<()>> {
         let (Some((client, offer)), request) = (self.linked, &call.request) else { return Ok(Err(no_phone())) };
-        if !offer.as_ref().is_some_and(|offer| offer.capabilities.contains(&request.capability())) {
+        let takes_app = matches!(
+            request,
+            PhoneRequest::ReadContacts(_)
+                | PhoneRequest::ReadCalendar(_)
+                | PhoneRequest::ReadSms(_)
+                | PhoneRequest::ReadNotifications(_)
+                | PhoneRequest::SetRinger(_)
+        );
+        if takes_app && offer.as_ref().is_some_and(|offer| offer.platform == Platform::Browser) {
+            return Ok(Err(Error::new(Code::SwitchedOff, "The linked client is a browser, which can't do that.")
+                .hint("It takes the Android app.")));
+        } else if !offer.as_ref().is_some_and(|offer| offer.capabilities.contains(&request.capability())) {
             return Ok(Err(switched_off(request)));
         } else if self.only_plans && request.acts() {
             return Ok(Err(Error::new(Code::Forbidden, "A run that drafts a plan changes nothing.")));

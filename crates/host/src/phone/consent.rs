@@ -38,8 +38,9 @@ pub fn question(request: &PhoneRequest, is_exposed: bool) -> (String, String) {
         }
         _ if is_exposed && !request.acts() => (
             format!("{}:{TRIGGERED}", request.tool()),
-            "\n\n**Outside text can reach this run**, and could make it send what it reads anywhere.",
+            "\n\nOutside text can reach this run, and could make it send what it reads anywhere.",
         ),
+        PhoneRequest::ReadCalendar(_) => (request.tool().to_owned(), "\n\n\"Always\" allows any dates."),
         _ => (request.tool().to_owned(), ""),
     };
     let details = Some(request.details())

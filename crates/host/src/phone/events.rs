@@ -16,7 +16,10 @@ const OWN_PACKAGE: &str = "dev.palfrey.app";
 /// Gives the triggers' senders and apps their one spelling.
 pub fn settle(triggers: &mut Triggers) -> Result<()> {
     for names in triggers.sms.iter_mut().chain(&mut triggers.notification) {
-        names.iter_mut().for_each(|name| *name = name.trim().to_owned());
+        *names = names.iter().flat_map(|name| name.split(',')).map(|name| name.trim().to_owned()).collect();
+        if names.iter().any(|name| ["any", "all", "*"].iter().any(|any| name.eq_ignore_ascii_case(any))) {
+            names.clear();
+        }
         let is_name = |name: &String| {
             name.contains(char::is_alphanumeric) && name.len() <= NAME_CHARS && !name.contains(char::is_control)
         };

@@ -49,9 +49,13 @@ fn of_run(host: &Host, run: &Run) -> Option<Notice> {
     // Where there is a work item, or an alert, that is what is told.
     let is_told = !run.unread || run.planning || run.work.as_ref().is_some_and(|work| work.item.is_some());
     let result = run.result.as_deref().unwrap_or_default();
+    let asked;
     let (kind, body) = match &run.status {
         Status::NeedsConfirmation => (NoticeKind::Confirmation, "It starts when you confirm it."),
-        Status::NeedsInput { question } => (NoticeKind::NeedsInput, question.text.as_str()),
+        Status::NeedsInput { question } => {
+            asked = question.plain_text();
+            (NoticeKind::NeedsInput, asked.as_str())
+        }
         Status::Failed { failure } if run.unread && !run.planning && failure.kind != FailureKind::SignIn => {
             (NoticeKind::Failed, failure.message.as_str())
         }

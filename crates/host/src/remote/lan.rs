@@ -10,7 +10,7 @@ use crate::Host;
 use crate::settings::Saved;
 
 /// Bridges to this machine's own containers and virtual machines, where no phone is.
-const VIRTUAL: [&str; 5] = ["docker", "br-", "virbr", "vmnet", "vboxnet"];
+const VIRTUAL: [&str; 10] = ["docker", "br-", "virbr", "vmnet", "vboxnet", "podman", "cni", "lxc", "lxd", "vEthernet"];
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Listening {
@@ -44,8 +44,10 @@ pub fn follow_settings(host: &Host) {
 pub fn describe(host: &Host) -> Option<Lan> {
     let port = host.reach.lan.opened.borrow().clone().ok()??;
     let adapters = if_addrs::get_if_addrs().into_iter().flatten();
-    let real =
-        adapters.filter(|adapter| adapter.is_oper_up() && !VIRTUAL.iter().any(|name| adapter.name.starts_with(name)));
-    let private = real.map(|adapter| adapter.ip()).filter(|ip| matches!(ip, IpAddr::V4(ip) if ip.is_private()));
+    let is_virtual = |name: &str| VIRTUAL.iter().any(|start| name.starts_with(start));
+    let mut real = Vec::from_iter(adapters.filter(|adapter| adapter.is_oper_up() && !is_virtual(&adapter.name)));
+    // A pairing link names the first, and a phone is less likely to be on the VPN.
+    real.sort_by_key(|adapter| adapter.is_p2p());
+    let private = real.iter().map(|adapter| adapter.ip()).filter(|ip| matches!(ip, IpAddr::V4(ip) if ip.is_private()));
     Some(Lan { port, addresses: private.take(8).map(|ip| ip.to_string()).collect() })
 }

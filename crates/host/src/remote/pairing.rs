@@ -157,8 +157,9 @@ fn key(text: &str) -> Result<Key> {
     STANDARD.decode(text).ok().and_then(|key| key.try_into().ok()).ok_or_else(malformed)
 }
 
-pub fn answer(host: &Host, nameplate: &str, message: &[u8]) -> Result<Vec<u8>> {
+pub fn answer(host: &Host, nameplate: &str, message: &[u8], by_lan: bool) -> Result<Vec<u8>> {
     let step = Step::read(message).map_err(|_| malformed())?;
+    let address = host.reach.route.borrow().as_ref().filter(|_| by_lan).map(|route| route.address.clone());
     let state = &mut *host.lock();
     let State { store, invitation, .. } = state;
     let open = invitation.as_mut().filter(|open| open.code.nameplate() == nameplate).ok_or_else(void)?;
@@ -174,7 +175,7 @@ pub fn answer(host: &Host, nameplate: &str, message: &[u8]) -> Result<Vec<u8>> {
             links.then(|| store.link_client(Some(&id))).transpose()
         })?;
         let key = STANDARD.encode(public_key(&host.reach.key));
-        let admission = Admission { host: host.reach.id.clone(), name: name(), key, client: id, ticket };
+        let admission = Admission { host: host.reach.id.clone(), name: name(), key, client: id, ticket, address };
         serde_json::to_vec(&admission).map_err(Error::doing("encode the admission"))
     });
     if open.awaited(Time::now()) != was_open {

@@ -16,6 +16,7 @@ use super::{progress, setup};
 use crate::agents::Agents;
 use crate::environment::Lent;
 use crate::handler::Context;
+use crate::passwords::fills;
 use crate::tasks::{self, check_message, check_steering};
 use crate::unattended::caps;
 use crate::{attachments, phone, work};
@@ -77,7 +78,7 @@ pub fn enlist(store: &Store, record: &mut Record, message: &str) -> Result<()> {
 }
 
 /// The question that is open, which must be the one that the client saw if it names one.
-fn open_question(record: &Record, seen: Option<u64>) -> Result<Option<&Question>> {
+pub fn open_question(record: &Record, seen: Option<u64>) -> Result<Option<&Question>> {
     let open = match &record.run.status {
         Status::NeedsInput { question } if !record.aborting => Some(question),
         _ => None,
@@ -88,7 +89,7 @@ fn open_question(record: &Record, seen: Option<u64>) -> Result<Option<&Question>
     Ok(open)
 }
 
-fn send(store: &Store, mut record: Record, text: &str, answers: Option<u64>) -> Result<Record> {
+pub fn send(store: &Store, mut record: Record, text: &str, answers: Option<u64>) -> Result<Record> {
     if record.run.pending >= PENDING_MESSAGES && answers.is_none() {
         return Err(not_now(&record.run, "it has too many messages waiting").hint("Wait for its turn to end."));
     }
@@ -116,7 +117,7 @@ pub fn carry_on(store: &Store, record: &mut Record, message: &str) -> Result<()>
     enlist(store, record, message)
 }
 
-fn allow(store: &Store, mut task: Task, tool: String) -> Result<()> {
+pub fn allow(store: &Store, mut task: Task, tool: String) -> Result<()> {
     let allowed = &mut task.agent_options.allow;
     if allowed.len() >= ALLOWED_TOOLS {
         return Err(Error::new(Code::TooLarge, format!("The task allows {ALLOWED_TOOLS} tools already.")));
@@ -128,6 +129,10 @@ fn allow(store: &Store, mut task: Task, tool: String) -> Result<()> {
 
 pub fn follow_up(cx: &Context, params: rpc::FollowUp) -> Result<RunView> {
     check_message(&params.message)?;
+    // A repeat of an earlier reply is not an answer to what is open now.
+    if let Some(question) = fills::awaited(cx, &params.run_id, params.question_id)?.filter(|_| !cx.is_repeat()) {
+        return fills::reply(cx, &params.run_id, question, &params.message);
+    }
     let uploads = params.attachments.unwrap_or_default();
     let sent = change(cx, |store, lent| {
         let record = store.find_run(&params.run_id)?;
@@ -135,12 +140,18 @@ pub fn follow_up(cx: &Context, params: rpc::FollowUp) -> Result<RunView> {
         check_steering(cx, store, &Task { project: run.project.clone(), ..task.clone() })?;
         let question = open_question(&record, params.question_id)?;
         let answers = question.map(|question| question.id);
+        if question.is_some_and(|question| question.secret.is_some()) {
+            return Err(not_now(run, "it has just asked for a password"));
+        }
         if let Some(tool) = question.and_then(|question| question.tool.clone()) {
             cx.require_owner("the answer to a permission prompt")?;
             let call = question.and_then(|question| question.phone_call);
             call.into_iter().try_for_each(|call| phone::calls::decide(store, &run.id, call, &params.message))?;
             if let Some(permission) = Permission::of(&params.message) {
-                (permission == Permission::Always).then(|| allow(store, task, tool)).transpose()?;
+                // A CLI names its own prompts, and so must not be able to name one of Palfrey's grants.
+                let named = std::slice::from_ref(&tool);
+                let is_posing = call.is_none() && (phone::consent::names_phone(named) || fills::is_named(named));
+                (permission == Permission::Always && !is_posing).then(|| allow(store, task, tool)).transpose()?;
                 return send(store, record, permission.words(), answers);
             }
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use palfrey_agents::{Agent, Briefing, Driver, OWNER_VARIABLES, Places};
 use palfrey_os::Real;
 use palfrey_protocol::limits::TIMEOUT_SECONDS;
-use palfrey_protocol::{Access, AgentOptions, Error, Result, Task, WorkRole};
+use palfrey_protocol::{Access, AgentOptions, Code, Error, Result, Task, WorkRole};
 use palfrey_runner::control::Setup;
 use palfrey_runner::{refused, tools};
 use palfrey_sandbox::{Backend, Boundary};
@@ -16,7 +16,7 @@ use palfrey_work::steps::Job;
 use crate::agents::{Agents, Installed, billing, locate};
 use crate::environment::{Lent, inherited, named, select};
 use crate::work::confinement;
-use crate::{Host, Paths, access};
+use crate::{Host, Paths, access, browser};
 
 pub fn build(host: &Host, agents: &Agents, lent: &Lent, task: &Task, record: &Record) -> Result<Setup> {
     let (paths, run) = (&host.paths, &record.run);
@@ -91,7 +91,15 @@ pub fn build(host: &Host, agents: &Agents, lent: &Lent, task: &Task, record: &Re
     boundary.own_read.extend(program_files(&agent, &program, &boundary));
     boundary.sockets = vec![tools::socket(&places.given)];
 
+    let browser = match role {
+        Some(WorkRole::Reviewer) => Err(Error::new(Code::Forbidden, "A reviewer has no browser.")),
+        _ => browser::for_run(host, agents, &backend, run),
+    };
+    let skill = browser.as_ref().ok().map(|(_, skill)| skill.clone());
+    boundary.own_read.extend(skill.clone());
+
     let mut setup = Setup {
+        browser: browser.map(|(browsing, _)| browsing),
         billing: billing(&agent, &owner_env, &named),
         unset: named.into_iter().filter(|name| !env.contains_key(name)).collect(),
         briefing: Briefing {
@@ -105,6 +113,7 @@ pub fn build(host: &Host, agents: &Agents, lent: &Lent, task: &Task, record: &Re
             read_only,
             notes,
             role,
+            browser_skill: skill.map(|folder| folder.join("SKILL.md")),
             brief: String::new(),
         },
         palfrey: host.program.clone(),

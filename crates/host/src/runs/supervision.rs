@@ -16,6 +16,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use super::{progress, setup};
 use crate::agents::Agents;
 use crate::host::State;
+use crate::passwords::fills::decide;
 use crate::push::notices;
 use crate::unattended::{aftermath, day_of, usage};
 use crate::{Host, Paths, phone, work};
@@ -235,6 +236,7 @@ fn come_to_rest(store: &Store, record: &mut Record) -> Result<()> {
 fn absorb(host: &Host, state: &mut State, id: &RunId, milestones: Vec<Entry>) -> Result<()> {
     let store = &state.store;
     let Some(mut record) = store.run_if_any(id)? else { return Ok(()) };
+    let mut fills = Vec::new();
     store.transact(|| {
         for entry in milestones {
             match &entry.event {
@@ -242,6 +244,9 @@ fn absorb(host: &Host, state: &mut State, id: &RunId, milestones: Vec<Entry>) ->
                 Event::TurnEnded { result, usage, .. } => {
                     result.iter().try_for_each(|body| store.index(id, &body.text))?;
                     store.book(&day_of(entry.at), &record.run.task_id, 0, *usage)?;
+                }
+                Event::PasswordCall { sign_in, is_excessive } => {
+                    fills.push((entry.seq, sign_in.clone(), *is_excessive))
                 }
                 Event::Status { status } => tracing::info!(run = %id, "{}", status.name()),
                 _ => {}
@@ -262,6 +267,9 @@ fn absorb(host: &Host, state: &mut State, id: &RunId, milestones: Vec<Entry>) ->
         store.put_run(&record)
     })?;
     if let Some(live) = state.live.get_mut(id) {
+        for (number, sign_in, is_excessive) in fills {
+            live.order(Order::Password(number, decide(&host.paths, store, &record.run, sign_in, is_excessive)));
+        }
         live.newborn = false;
         live.busy = record.run.status == Status::Running || (live.busy && record.run.status == Status::Queued);
     }

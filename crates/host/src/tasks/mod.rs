@@ -14,8 +14,10 @@ use palfrey_store::{Paging, Store};
 use crate::Host;
 use crate::access::{self, resolve_access, resolve_project};
 use crate::agents::Agents;
+use crate::browser;
 use crate::environment::{Lent, overlay};
 use crate::handler::Context;
+use crate::passwords::fills;
 use crate::phone::consent;
 use crate::runs::commands;
 use crate::unattended::{queue, slots};
@@ -70,6 +72,9 @@ fn check_reach(cx: &Context, store: &Store, task: &Task) -> Result<()> {
         || consent::names_phone(&task.agent_options.allow)
     {
         cx.require_owner("a task that the phone starts, or that may use it")?;
+    }
+    if fills::is_named(&task.agent_options.allow) || browser::is_signed_in(&cx.host.paths, &task.id) {
+        cx.require_owner("a task that may use passwords, or has")?;
     }
     task.project.iter().try_for_each(|path| check_project(cx, store, path))
 }
@@ -155,6 +160,7 @@ fn save(cx: &Context, store: &Store, lent: &mut Lent, mut task: Task, fields: rp
     if (&task.agent, &task.agent_options) != (&before.agent, &before.agent_options) {
         agent.check(&task.agent_options)?;
         consent::check_grants(&task.agent_options.allow)?;
+        fills::check_grants(&task.agent_options.allow)?;
     }
     unattended::settle(cx, &agents, &env, &mut task, &before)?;
     // A task whose folder has gone can still be renamed or disabled.
@@ -231,6 +237,7 @@ pub fn delete(cx: &Context, params: rpc::DeleteTask) -> Result<Done> {
             commands::abort(&cx.unkeyed(), rpc::AbortRun { run_id })?;
         }
     }
+    browser::remove_profile(&cx.host.paths, &id)?;
     sweep(cx.host, &id).and(Ok(rpc::DONE))
 }
 
@@ -244,5 +251,6 @@ pub fn sweep(host: &Host, id: &TaskId) -> Result<()> {
     drop(state);
     remove_tree(&host.paths.cache(id))?;
     remove_tree(&host.paths.listeners_cache(id))?;
+    remove_tree(&host.paths.browser(id))?;
     remove_tree(&host.paths.task(id))
 }

@@ -50,7 +50,7 @@ fn order(host: &Host, task: &Task) -> Result<Listening> {
     env.insert("PYTHONUNBUFFERED".into(), "1".into());
     let backend = confinement::usable(host.sandbox(&agents.settings), &agents.settings)?;
     let command = Command { env, cwd, ..Command::shell(task.triggers.command.as_deref().unwrap_or_default()) };
-    Ok(Listening { palfrey: host.program.clone(), backend, boundary, command })
+    Ok(Listening { palfrey: host.program.clone(), backend, boundary, command, converses: false })
 }
 
 /// Runs it once. Returns whether it failed, and how it ended. Dropping this ends it.

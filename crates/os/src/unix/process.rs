@@ -35,6 +35,32 @@ pub fn detached() -> io::Result<()> {
     Ok(rustix::process::setsid().map(drop)?)
 }
 
+/// Starts a process that is no descendant of this one, and so outlives the ending of a sandbox. It can't be waited for.
+pub fn spawn_unrelated(command: &mut Command) -> io::Result<std::process::Child> {
+    // SAFETY: `fork` and `_exit` may be called between a fork and an exec.
+    unsafe {
+        command.pre_exec(|| match libc::fork() {
+            -1 => Err(io::Error::last_os_error()),
+            0 => Ok(()),
+            _ => libc::_exit(0),
+        });
+    }
+    // A sandbox's own init adopts its orphans, so none is lost in the moment for which this process adopts none.
+    #[cfg(target_os = "linux")]
+    let adopter =
+        rustix::process::child_subreaper().and_then(|was| rustix::process::set_child_subreaper(None).and(Ok(was)))?;
+    let started = command.spawn().and_then(|mut child| {
+        // Waiting would close it.
+        let input = child.stdin.take();
+        child.wait()?;
+        child.stdin = input;
+        Ok(child)
+    });
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(adopter)?;
+    started
+}
+
 /// This very program, even if an update has taken its name.
 pub fn own_program() -> io::Result<PathBuf> {
     if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }

@@ -12,6 +12,13 @@ impl Modes {
         termios::tcgetattr(io::stdin()).ok().map(Self)
     }
 
+    /// Passes on each key as it is typed, and shows none, until [`Self::restore`].
+    pub fn mask(&self) -> io::Result<()> {
+        let mut masked = self.0.clone();
+        masked.make_raw();
+        Ok(termios::tcsetattr(io::stdin(), OptionalActions::Now, &masked)?)
+    }
+
     pub fn restore(&self) -> io::Result<()> {
         Ok(termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.0)?)
     }

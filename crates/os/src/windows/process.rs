@@ -99,3 +99,8 @@ pub fn keep_awake(is_wanted: bool) {
 }
 
 pub fn shed_memory() {}
+
+/// A sandbox here is a job, which ends only its own processes.
+pub fn spawn_unrelated(command: &mut Command) -> io::Result<std::process::Child> {
+    command.spawn()
+}

@@ -14,6 +14,11 @@ impl Modes {
         (unsafe { GetConsoleMode(io::stdin().as_raw_handle(), &mut mode) } != 0).then_some(Self(mode))
     }
 
+    pub fn mask(&self) -> io::Result<()> {
+        use windows_sys::Win32::System::Console::{ENABLE_ECHO_INPUT, ENABLE_LINE_INPUT, ENABLE_PROCESSED_INPUT};
+        Self(self.0 & !(ENABLE_ECHO_INPUT | ENABLE_LINE_INPUT | ENABLE_PROCESSED_INPUT)).restore()
+    }
+
     pub fn restore(&self) -> io::Result<()> {
         // SAFETY: as in `now`.
         let done = unsafe { SetConsoleMode(io::stdin().as_raw_handle(), self.0) };

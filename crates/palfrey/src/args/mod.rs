@@ -1,5 +1,6 @@
 //! The command line. `docs/cli.md` is generated from it.
 
+mod agents;
 pub mod host;
 pub mod proof;
 pub mod remote;
@@ -9,6 +10,7 @@ pub mod work;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+pub use agents::{Agents, Passwords};
 use clap::builder::BoolishValueParser;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -38,7 +40,7 @@ const GROUPS: &[(&str, &[&str])] = &[
             "completions",
         ],
     ),
-    ("Agents", &["agents"]),
+    ("Agents", &["agents", "passwords"]),
     ("Tasks", &["ask", "task", "run", "projects"]),
     ("Runs", &["runs"]),
     ("In a run", &["tool"]),
@@ -165,6 +167,11 @@ pub enum Command {
     Agents {
         #[command(subcommand)]
         command: Option<Agents>,
+    },
+    /// List, add and delete the passwords that are filled in for agents
+    Passwords {
+        #[command(subcommand)]
+        command: Option<Passwords>,
     },
     /// Give an agent a prompt and watch it work
     Ask {
@@ -298,29 +305,6 @@ pub enum Settings {
     },
 }
 
-#[derive(Subcommand)]
-pub enum Agents {
-    /// List the agents, and where each is installed
-    List,
-    /// Install an agent from npm, for Palfrey alone
-    Install { agent: String },
-    /// Update an agent that Palfrey installed, or all of them
-    Update { agent: Option<String> },
-    /// Remove an agent that Palfrey installed
-    Uninstall { agent: String },
-    /// Sign an agent in, by its own flow
-    Login {
-        /// [default: the default agent]
-        agent: Option<String>,
-    },
-    /// Pass an API key from your environment to an agent
-    UseKey {
-        agent: String,
-        /// The variable's name; without one, stop passing a key
-        variable: Option<String>,
-    },
-}
-
 #[derive(Args)]
 pub struct Wait {
     /// Return at once, and leave the run going
@@ -405,6 +389,15 @@ pub enum Runs {
         /// The request's number, as `runs show` gives it
         #[arg(long, value_name = "N")]
         question: u64,
+        #[command(flatten)]
+        wait: Wait,
+    },
+    /// Give a run's browser the password or code that it waits for, which is read from standard input
+    Secret {
+        id: String,
+        /// Use it this once, and don't save it
+        #[arg(long)]
+        once: bool,
         #[command(flatten)]
         wait: Wait,
     },

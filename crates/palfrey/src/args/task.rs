@@ -68,6 +68,8 @@ pub enum Command {
     },
     /// Drop the events and slots that wait for a run
     Clear { id: String },
+    /// Delete the task's browser profile, and so its sign-ins
+    SignOut { id: String },
     /// Show the address and the secret of a task's webhook
     Webhook {
         id: String,
@@ -115,7 +117,7 @@ pub struct TaskOptions {
     /// Send you the agent's permission prompts, in place of a yes to each
     #[arg(long)]
     pub ask_permission: bool,
-    /// Let it use this tool without asking; for the phone, also send-sms-message:NUMBER and TOOL:triggered
+    /// Let it use this tool without asking; also fill-password:ORIGIN, send-sms-message:NUMBER and TOOL:triggered
     #[arg(long, value_name = "TOOL")]
     pub allow: Vec<String>,
     /// Work on this project; in a git repository, on a private checkout, for you to approve
@@ -199,10 +201,10 @@ pub struct Unattended {
     #[arg(long, help_heading = EVENTS)]
     pub on_webhook: bool,
     /// Take each SMS to the linked phone as an event, or only this sender's; give it again for more
-    #[arg(long, value_name = "FROM", num_args = 0..=1, help_heading = EVENTS)]
+    #[arg(long, value_name = "FROM", num_args = 0..=1, default_missing_value = "any", help_heading = EVENTS)]
     pub on_sms: Option<Vec<String>>,
     /// Take each of its notifications as an event, or only this app's, by name or package
-    #[arg(long, value_name = "APP", num_args = 0..=1, help_heading = EVENTS)]
+    #[arg(long, value_name = "APP", num_args = 0..=1, default_missing_value = "any", help_heading = EVENTS)]
     pub on_notification: Option<Vec<String>>,
     /// Start a run for each event
     #[arg(long, conflicts_with = "batch", help_heading = EVENTS)]

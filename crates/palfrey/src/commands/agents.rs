@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use palfrey_disk::{if_present, make_dir, write_atomic};
 use palfrey_host::{Paths, find_agent, inherited, this_environment};
 use palfrey_os::Starting;
-use palfrey_protocol::{AgentInfo, AlertKind, Code, Error, Result, rpc};
+use palfrey_protocol::{AgentInfo, AlertKind, BROWSER_KEY, Code, Error, Result, rpc};
 use palfrey_sandbox::trusted_path;
 use serde_json::json;
 
@@ -17,7 +17,7 @@ use crate::client::Client;
 use crate::prompt::{self, Typed};
 use crate::render::run::folder;
 use crate::render::text::line;
-use crate::render::{BOLD, Exit, Out, WARN, describe, tell};
+use crate::render::{BOLD, Exit, Out, WARN, describe, print, tell};
 
 /// What a sign-in needs beyond the ordinary variables, to use the terminal and open a browser.
 const DESKTOP_VARIABLES: &[&str] = &[
@@ -61,7 +61,8 @@ pub fn fetch(client: &mut Client) -> Result<rpc::Page<AgentInfo>> {
 }
 
 fn list(out: Out) -> Result<Exit> {
-    let mut agents = fetch(&mut connect()?)?;
+    let client = &mut connect()?;
+    let (mut agents, browser) = (fetch(client)?, client.call(rpc::GetBrowser {})?);
     // Palfrey's own come first, then the owner's, then those that are missing.
     agents.items.sort_by_key(|agent| !out.json && agent.path.is_none());
     agents.items.sort_by_key(|agent| !out.json && !agent.managed);
@@ -78,7 +79,10 @@ fn list(out: Out) -> Result<Exit> {
                 if agent.managed { "installed by Palfrey".into() } else { folder(Some(path)) }
             }),
         ]
-    })
+    })?;
+    let missing = format!("not installed: palfrey agents install {BROWSER_KEY}");
+    let standing = browser.version.map_or(missing, |version| format!("{BROWSER_KEY} {}", line(&version)));
+    (!out.json).then(|| print(&format!("\nTheir browser: {standing}\n"))).transpose().and(Ok(Exit::Done))
 }
 
 fn default_agent() -> Result<String> {

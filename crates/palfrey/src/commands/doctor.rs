@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use palfrey_host::Paths;
 use palfrey_protocol::rpc::{self, Page};
-use palfrey_protocol::{AgentCheck, AgentInfo, Error, HostInfo, RemoteKind, Result, SandboxKind};
+use palfrey_protocol::{AgentCheck, AgentInfo, Error, HostInfo, PhoneInfo, RemoteKind, Result, SandboxKind};
 use palfrey_sandbox::trusted_path;
 use serde::Serialize;
 
@@ -109,8 +109,9 @@ fn agent(AgentInfo { key, .. }: &AgentInfo, check: AgentCheck, hint: String) -> 
     }
 }
 
-fn reach(info: &HostInfo) -> Found {
+fn reach(info: &HostInfo, phone: &PhoneInfo) -> Found {
     match &info.remote {
+        None if phone.lan.is_some() => found(Verdict::Ok, "The Android app reaches the host on the local network.", ""),
         None => found(Verdict::Ok, "Only this machine reaches the host.", ""),
         Some(it) if it.kind == RemoteKind::Tunnel => match palfrey_transport::is_healthy(&it.address) {
             Ok(()) => found(Verdict::Ok, format!("{} answers.", it.address), ""),
@@ -159,14 +160,31 @@ fn examine(checks: &mut Vec<(String, Found)>) -> Result<()> {
             found(Verdict::Problem, format!("It is still version {}.", info.version), "`palfrey restart`"),
         ));
     }
+    let phone = client.call(rpc::GetPhone {})?;
     let general = [
         ("service", service(&unit, &info)),
         ("path", path(&unit).unwrap_or_else(failed)),
         ("sandbox", confinement(&info, client.call(rpc::GetSettings {})?.allow_unsandboxed)),
-        ("remote", reach(&info)),
+        ("remote", reach(&info, &phone)),
         ("disk", disk(&site.paths).unwrap_or_else(failed)),
     ];
     checks.extend(general.map(|(name, found)| (name.to_owned(), found)));
+    let fix = "Choose another with `palfrey settings set --lan-port N`.";
+    checks.extend(phone.lan_problem.map(|problem| ("lan".into(), found(Verdict::Problem, problem, fix))));
+    let browser = client.call(rpc::GetBrowser {})?;
+    checks.extend(browser.version.map(|version| {
+        let drives = browser.program.map_or("its own Chromium".into(), |program| folder(Some(&program)));
+        (
+            "browser".into(),
+            browser.problem.map_or(found(Verdict::Ok, format!("Version {version} drives {drives}."), ""), failed),
+        )
+    }));
+    checks.extend(
+        client
+            .call(rpc::ListPasswords { cursor: None, limit: Some(1) })
+            .err()
+            .map(|error| ("passwords".into(), failed(error))),
+    );
     let mut installed = agents::fetch(&mut client)?.items;
     installed.retain(|agent| agent.path.is_some() && !agent.scripted);
     if installed.is_empty() {

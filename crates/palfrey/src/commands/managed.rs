@@ -1,17 +1,17 @@
-//! The agents that Palfrey installs. Each version has a folder of its own, and becomes the current one only once it starts.
+//! The agents that Palfrey installs, and their browser. Each version has a folder of its own, and becomes the current one only once it starts.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use palfrey_agents::Agent;
+use palfrey_agents::{Agent, Catalogue};
 use palfrey_disk::{make_dir, new_id, read_text, remove_tree, write_atomic};
-use palfrey_host::{Paths, catalogue, path_with_node};
+use palfrey_host::{Paths, browser, path_with_node};
 use palfrey_os::Starting;
 use palfrey_os::files::lockable;
 use palfrey_protocol::rpc::{self, Page};
-use palfrey_protocol::{Code, Error, Result, Update};
+use palfrey_protocol::{BROWSER_COMMAND, BROWSER_KEY, Code, Error, Result, Update};
 use palfrey_sandbox::trusted_path;
 use serde::Serialize;
 use serde_json::Value;
@@ -30,7 +30,23 @@ pub struct Installed {
     version: Option<String>,
 }
 
+/// The agents, and the browser as if it were one.
+fn catalogue(paths: &Paths) -> Result<Vec<Agent>> {
+    let entry = format!("[{BROWSER_KEY}]\ncommand = ['{BROWSER_COMMAND}']");
+    let browser = Catalogue::parse(&entry)?.get(BROWSER_KEY).cloned().map(|entry| Agent {
+        label: browser::LABEL.into(),
+        npm: Some(browser::PACKAGE.into()),
+        version_args: vec!["--version".into()],
+        env: [("NO_UPDATE_NOTIFIER".into(), "1".into())].into(),
+        ..entry
+    });
+    Ok(browser.into_iter().chain(palfrey_host::catalogue(paths)?).collect())
+}
+
 fn find(paths: &Paths, key: &str) -> Result<Agent> {
+    let is_browser =
+        ["browser", BROWSER_COMMAND, "@playwright/cli"].iter().any(|name| name.eq_ignore_ascii_case(key.trim()));
+    let key = if is_browser { BROWSER_KEY } else { key };
     let found = catalogue(paths)?.into_iter().find(|agent| agent.key.eq_ignore_ascii_case(key.trim()));
     found.ok_or_else(|| {
         Error::invalid(format!("There is no agent called {key:?}.")).hint("`palfrey agents` lists them.")
@@ -81,11 +97,30 @@ fn fetch(paths: &Paths, agent: &Agent, package: &str, into: &Path) -> Result<Opt
     let program =
         which::which_in(&agent.bin, Some(into.join("node_modules").join(".bin")), "/").ok().filter(|_| is_done);
     let missing = || Error::new(Code::Conflict, format!("npm did not install `{}` from {package}.", agent.bin));
-    let (mut probe, home) = (Command::new(program.ok_or_else(missing)?), tempfile::tempdir_in(into));
+    let program = program.ok_or_else(missing)?;
+    if agent.key == BROWSER_KEY && browser::find_program(paths, &path(paths))?.is_none() {
+        download_chromium(paths, &program, into)?;
+    }
+    let (mut probe, home) = (Command::new(program), tempfile::tempdir_in(into));
     let home = home.map_err(Error::doing("make a folder"))?;
     probe.args(&agent.version_args).bare().env("PATH", path(paths)).env("HOME", home.path()).current_dir(home.path());
     probe.envs(&agent.env).stdin(Stdio::null());
     Ok((!agent.version_args.is_empty()).then(|| output(&mut probe)).transpose()?.and_then(|said| agent.version(&said)))
+}
+
+fn download_chromium(paths: &Paths, cli: &Path, into: &Path) -> Result<()> {
+    tell(&format!("{DIM}There is no Chromium or Chrome here, so Playwright's own is being downloaded.{DIM:#}\n"));
+    let mut command = Command::new(cli);
+    command.args(["install-browser", "chromium", "--no-shell"]).current_dir(into).stdin(Stdio::null());
+    command
+        .env("PATH", path(paths))
+        .env("NO_UPDATE_NOTIFIER", "1")
+        .env(browser::DOWNLOADED_VARIABLE, into.join(browser::DOWNLOADED));
+    match command.stdout(std::io::stderr()).status().map_err(Error::doing("start playwright-cli"))?.success() {
+        true => Ok(()),
+        false => Err(Error::new(Code::Conflict, "Chromium could not be downloaded.")
+            .hint("Install Chromium or Chrome from your system's packages, and try again.")),
+    }
 }
 
 /// What Palfrey installed of this agent, and what npm would give now.
@@ -130,7 +165,7 @@ pub fn install(paths: &Paths, key: &str) -> Result<Installed> {
     let (folder, version) = (paths.tools().join(&agent.key), new_id()?);
     let lock = make_dir(&folder).and_then(|()| lockable(&folder).map_err(Error::doing("open the agent's folder")))?;
     lock.try_lock().map_err(|_| Error::new(Code::Conflict, format!("{} is being installed already.", agent.label)))?;
-    tell(&format!("{DIM}Installing {} from npm.{DIM:#}\n", line(&agent.label)));
+    tell(&format!("{DIM}Installing {} from npm.{DIM:#}\n", line(&agent.label.replace(browser::LABEL, "the browser"))));
     let fetched = fetch(paths, &agent, package, &folder.join(&version));
     if fetched.is_ok() {
         read_text(&folder.join(CURRENT))?

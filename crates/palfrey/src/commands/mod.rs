@@ -1,6 +1,7 @@
 //! A file for each area of the command line, and a function for each verb.
 
 pub mod agents;
+pub mod browser;
 mod clients;
 mod completions;
 mod demo;
@@ -11,6 +12,7 @@ mod init;
 pub mod input;
 mod managed;
 mod pair;
+pub mod passwords;
 mod phone;
 mod projects;
 mod proof;
@@ -59,6 +61,7 @@ pub fn dispatch(out: Out, command: Option<Command>) -> Result<Exit> {
         Command::Usage { days } => usage::usage(out, days),
         Command::Demo { no_pause, serve } => demo::demo(out, no_pause, serve),
         Command::Agents { command } => agents::dispatch(out, command),
+        Command::Passwords { command } => passwords::dispatch(out, command),
         Command::Ask { task, attach, wait } => task::ask(out, task, &attach.attach, wait),
         Command::Task(command) => task::dispatch(out, *command),
         Command::Run { task, wait } => task::run(out, task, wait),

@@ -54,7 +54,11 @@ pub fn pair(out: Out, detach: bool, link: bool) -> Result<Exit> {
     let mut client = connect()?;
     let (info, invitation) =
         (client.call(rpc::GetHostInfo {})?, client.call(rpc::InviteClient { direct: None, link: Some(link) })?);
-    out.show(&invitation, |invitation| describe(invitation, info.remote.is_some()))?;
+    let linking = link.then(|| client.call(rpc::GetPhone {})).transpose()?.map(|phone| {
+        let before = phone.client.map(|client| format!(", in place of {}", line(&client.label))).unwrap_or_default();
+        format!("What pairs becomes the phone that agents can use{before}. The Android app lends the most.\n")
+    });
+    out.show(&invitation, |invitation| linking.unwrap_or_default() + &describe(invitation, info.remote.is_some()))?;
     if detach || !out.is_interactive() {
         return Ok(Exit::Done);
     }

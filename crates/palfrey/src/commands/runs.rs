@@ -2,7 +2,7 @@
 
 use palfrey_host::this_environment;
 use palfrey_protocol::rpc::{self, Page, RunFilter, RunView};
-use palfrey_protocol::{Result, RunId, Status, TaskId};
+use palfrey_protocol::{Code, Error, Result, RunId, Status, TaskId};
 
 use super::{connect, input};
 use crate::args::{Paging, Runs, Wait};
@@ -34,6 +34,17 @@ pub fn dispatch(out: Out, command: Runs) -> Result<Exit> {
         }
         Runs::Grant { id, question, wait } => {
             resume(out, client, id, wait, |run_id| rpc::GrantAccess { run_id, question_id: question, environment })
+        }
+        Runs::Secret { id, once, wait } => {
+            let Status::NeedsInput { question } = client.call(rpc::GetRun { run_id: RunId(id.clone()) })?.run.status
+            else {
+                return Err(Error::new(Code::Conflict, "That run waits for no secret."));
+            };
+            if out.is_interactive() {
+                render::tell(&render::run::question(&question, false));
+            }
+            let (question_id, secret) = (question.id, super::passwords::read("Type it: ")?);
+            resume(out, client, id, wait, |run_id| rpc::GiveSecret { run_id, question_id, secret, save: !once })
         }
         Runs::Retry { id, wait } => resume(out, client, id, wait, |run_id| rpc::RetryRun { run_id, environment }),
         Runs::Confirm { id } => out.show(&client.call(rpc::ConfirmRun { run_id: RunId(id) })?, standing),

@@ -9,7 +9,8 @@ pub use ending::{Aborter, watch, watch_item};
 use palfrey_host::this_environment;
 use palfrey_protocol::rpc::{self, RunView};
 use palfrey_protocol::{
-    Change, ClientFrame, Code, Error, FailureKind, Question, Result, Run, ServerFrame, Status, WorkRole,
+    Change, ClientFrame, Code, Error, FailureKind, Question, Result, Run, Secret, SecretKind, ServerFrame, Status,
+    WorkRole,
 };
 
 use crate::client::{Client, Incoming};
@@ -114,8 +115,8 @@ impl<'a> Follower<'a> {
     }
 
     /// Waits for a line, unless the run is moved on from elsewhere first.
-    fn prompt(&mut self, prompt: &str) -> Result<Reply> {
-        let (prompt, asked) = (Prompt::open(prompt)?, self.run().status.clone());
+    fn prompt(&mut self, prompt: Prompt) -> Result<Reply> {
+        let asked = self.run().status.clone();
         while self.run().status == asked {
             if self.step(Some(prompt.pending()))? {
                 return match prompt.answer()? {
@@ -139,16 +140,31 @@ impl<'a> Follower<'a> {
         let acted = match &run.status {
             Status::NeedsConfirmation => {
                 tell(&proposal(self.client, &run)?);
-                match self.prompt("Start it? [y/n] ")? {
+                match self.prompt(Prompt::open("Start it? [y/n] ")?)? {
                     Reply::Line(line) if is_yes(&line) => self.act(rpc::ConfirmRun { run_id }),
                     Reply::Line(_) => self.act(rpc::AbortRun { run_id }),
                     other => return Ok(other == Reply::Settled),
                 }
             }
+            Status::NeedsInput { question: question @ Question { secret: Some(wanted), .. } } if !wanted.saved => {
+                tell(&render::run::question(&Question { choices: vec![], ..question.clone() }, true));
+                let secret = match self.prompt(Prompt::masked("Type it, or press Enter to leave it: ")?)? {
+                    Reply::Line(line) => Secret(line),
+                    other => return Ok(other == Reply::Settled),
+                };
+                let offer =
+                    (wanted.sign_in.kind == SecretKind::Password).then(|| prompt::ask("Save for next time? [Y/n] "));
+                let save = match offer.transpose()? {
+                    Some(Typed::Line(line)) => is_yes(&line),
+                    Some(Typed::Interrupt) => return Ok(false),
+                    Some(Typed::Nothing) | None => true,
+                };
+                self.act(rpc::GiveSecret { run_id, question_id: question.id, secret, save })
+            }
             Status::NeedsInput { question } => {
                 tell(&render::run::question(question, true));
                 let prompt = if question.access.is_some() { "Allow it? [y, or say why not] " } else { "> " };
-                match self.prompt(prompt)? {
+                match self.prompt(Prompt::open(prompt)?)? {
                     Reply::Line(line) if question.access.is_some() && is_yes(&line) => {
                         self.act(rpc::GrantAccess { run_id, question_id: question.id, environment })
                     }

@@ -113,6 +113,12 @@ impl Out {
         if cause.kind() == clap::error::ErrorKind::UnknownArgument && !text.contains("argument '-") {
             text += "Put quotes around text of more than one word.\n";
         }
+        if cause.kind() == clap::error::ErrorKind::MissingRequiredArgument
+            && ["--on-sms", "--on-notification"].iter().any(|flag| text.contains(flag))
+        {
+            text +=
+                "What follows --on-sms or --on-notification is taken for a sender or an app, so put that flag last.\n";
+        }
         self.conclude(match (cause.use_stderr(), self.json) {
             (false, false) => print(&cause.render().ansi().to_string()).and(Ok(Exit::Done)),
             (false, true) if cause.kind() == clap::error::ErrorKind::DisplayVersion => {

@@ -57,7 +57,7 @@ pub fn proposal(run: &Run, access: &Access, prompt: &str) -> String {
 pub fn question(question: &Question, numbered: bool) -> String {
     let mut text = String::new();
     if !question.from_message {
-        text += &format!("{WARN}?{WARN:#} {BOLD}{}{BOLD:#}\n", block(question.text.trim_end()));
+        text += &format!("{WARN}?{WARN:#} {BOLD}{}{BOLD:#}\n", block(&question.plain_text()));
     }
     for (number, choice) in (1..).zip(&question.choices) {
         text += &format!("  {} {}\n", if numbered { format!("{number}.") } else { "-".into() }, line(choice));
@@ -97,6 +97,12 @@ pub fn standing(run: &Run) -> String {
         Status::NeedsInput { question } if question.access.is_some() => {
             let allow = format!("palfrey runs grant {id} --question {}", question.id);
             (WARN, String::new(), format!("Allow it: {allow}\nDecline: {reply}"))
+        }
+        Status::NeedsInput { question } if question.secret.as_ref().is_some_and(|wanted| !wanted.saved) => {
+            (WARN, String::new(), format!("Give it: palfrey runs secret {id}\nDecline: palfrey runs reply {id} Deny"))
+        }
+        Status::NeedsInput { question } if question.tool.is_some() || question.secret.is_some() => {
+            (WARN, String::new(), format!("Answer: palfrey runs reply {id} once|always|deny"))
         }
         Status::NeedsInput { .. } => (WARN, String::new(), format!("Answer: {reply}")),
         Status::Limited { message, .. } => {

@@ -3,7 +3,7 @@
 
 use std::io::IsTerminal;
 
-use palfrey_protocol::{Error, Event, PhoneState, Result, SandboxKind, Status};
+use palfrey_protocol::{Error, Event, PhoneState, Result, SandboxKind, SignIn, Status};
 
 use super::markers::MarkerFilter;
 use super::text::{block, brief, line, usage};
@@ -80,10 +80,21 @@ impl Transcript {
                 format!("{BOLD}Notification: {}{BOLD:#} {}", line(&notification.title), block(&notification.body))
             }
             Event::PhoneCall { deed, details, .. } => {
-                format!("{BOLD}Phone:{BOLD:#} {} {DIM}{}{DIM:#}", line(deed), brief(details, LINE_CHARS))
+                let colon = if details.is_empty() { "" } else { ":" };
+                format!("{BOLD}Phone:{BOLD:#} {}{colon} {DIM}{}{DIM:#}", line(deed), brief(details, LINE_CHARS))
             }
             Event::PhoneResult { state, error, .. } => {
                 format!("{DIM}  {}{DIM:#}", line(&phone_state(*state, error.as_ref())))
+            }
+            Event::PasswordResult { sign_in: SignIn { login, .. }, error } => {
+                let outcome =
+                    error.as_ref().map_or("filled in".into(), |error| format!("not filled in. {}", error.message));
+                format!(
+                    "{BOLD}Secret:{BOLD:#} {} at {}, {}",
+                    line(&login.username),
+                    line(&login.origin),
+                    line(&outcome)
+                )
             }
             Event::Notice { text } => format!("{DIM}{}{DIM:#}", block(text)),
             Event::Work { text, .. } => format!("{BOLD}Palfrey:{BOLD:#} {}", block(text)),
@@ -91,7 +102,7 @@ impl Transcript {
             Event::Unknown { raw } if is_record => format!("{DIM}? {}{DIM:#}", brief(&raw.text, LINE_CHARS)),
             Event::TurnEnded { usage: used, .. } if is_record => format!("{DIM}Turn ended: {}{DIM:#}", usage(*used)),
             Event::Status { status: Status::NeedsInput { question } } if is_record && !question.from_message => {
-                format!("{WARN}Question:{WARN:#} {}", block(&question.text))
+                format!("{WARN}Question:{WARN:#} {}", block(&question.plain_text()))
             }
             _ => return Ok(()),
         };

@@ -4,6 +4,7 @@ mod access;
 mod acp;
 mod bad_input;
 mod boundary;
+mod browser;
 mod files;
 mod install;
 mod lending;

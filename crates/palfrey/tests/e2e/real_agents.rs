@@ -22,6 +22,7 @@ macro_rules! for_every_cli {
 }
 
 mod acp;
+mod browser;
 mod choices;
 mod conversation;
 mod errors;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use jiff::SignedDuration;
 use palfrey_agents::Outcome;
 use palfrey_protocol::limits::{INLINE_BYTES, QUESTION_HOURS};
-use palfrey_protocol::{Access, Failure, FailureKind, Permission, Question, Status, Time};
+use palfrey_protocol::{Access, Failure, FailureKind, Permission, Question, SecretQuestion, Status, Time};
 
 /// How long an agent gets to save its conversation after SIGINT.
 const GRACE: SignedDuration = SignedDuration::from_secs(3);
@@ -30,6 +30,12 @@ pub enum Input {
         tool: String,
         phone_call: Option<u64>,
         text: String,
+    },
+    /// The daemon asks whether, or with what, to fill a field. The question outlasts the turn.
+    AskSecret {
+        call: CallId,
+        text: String,
+        question: Box<SecretQuestion>,
     },
     /// The agent stopped waiting for that call, say at its own time limit.
     CallerLeft(CallId),
@@ -152,6 +158,12 @@ impl Lifecycle {
                 let question = Question { choices, tool: Some(tool), phone_call, ..self.question(text, now) };
                 self.ask(call, question)
             }
+            Input::AskSecret { call, text, question } => {
+                let choices = Permission::CHOICES[if question.saved { 0 } else { 2 }..].iter().map(|&it| it.into());
+                let question =
+                    Question { choices: choices.collect(), secret: Some(question), ..self.question(text, now) };
+                self.ask(call, question)
+            }
             Input::CallerLeft(call) => {
                 if let Phase::Working { asked } = &mut self.phase {
                     asked.iter_mut().filter(|open| open.caller == Some(call)).for_each(|open| open.caller = None);
@@ -178,6 +190,7 @@ impl Lifecycle {
             access: None,
             tool: None,
             phone_call: None,
+            secret: None,
             from_message: false,
             expires_at: expiry(now),
         }
@@ -216,7 +229,8 @@ impl Lifecycle {
     fn ask(&mut self, call: CallId, question: Question) -> Vec<Effect> {
         let Phase::Working { asked } = &mut self.phase else { return vec![Effect::Dismiss(call)] };
         // An agent whose call timed out often asks again. The owner may be typing, so the question stays the same one.
-        if let Some(same) = asked.iter_mut().find(|open| open.caller.is_none() && open.question.text == question.text) {
+        let is_same = |open: &Question| (&open.text, &open.secret) == (&question.text, &question.secret);
+        if let Some(same) = asked.iter_mut().find(|open| open.caller.is_none() && is_same(&open.question)) {
             same.caller = Some(call);
             return vec![];
         }

@@ -21,6 +21,7 @@ pub fn is_milestone(event: &Event) -> bool {
             | Event::Notification { .. }
             | Event::PhoneCall { .. }
             | Event::PhoneResult { .. }
+            | Event::PasswordCall { .. }
             | Event::Session { .. }
             | Event::TurnEnded { .. }
             | Event::Work { .. }

@@ -1,6 +1,9 @@
 //! The supervisor's loop: it turns what its threads report into inputs of the lifecycle, and carries out the effects.
 
+mod browser;
+mod calls;
 mod dialogue;
+mod passwords;
 mod phone;
 mod steps;
 mod timeout;
@@ -17,19 +20,19 @@ use palfrey_os::{Pipe, process};
 use palfrey_protocol::limits::INLINE_BYTES;
 use palfrey_protocol::steps::Turned;
 use palfrey_protocol::tools::Tool;
-use palfrey_protocol::{
-    Code, Error, Event, Failure, FailureKind, Notification, Result, Session, Status, Time, WorkRole,
-};
+use palfrey_protocol::{Code, Error, Event, Failure, FailureKind, Result, Session, Status, Time};
 use palfrey_sandbox::Exit;
 use serde_json::json;
 
+use self::browser::Browser;
 use self::dialogue::Permissions;
+use self::passwords::Passwords;
 use self::phone::PhoneCalls;
 use self::steps::{Prepared, Step, Then};
 use crate::control::{self, Daemon, Delivery, Order, Setup};
 use crate::lifecycle::{CallId, Effect, Input, Lifecycle};
 use crate::log::Writer;
-use crate::tools::{Caller, vet};
+use crate::tools::Caller;
 use crate::turn::{Stage, Turn, exchanges};
 use crate::{clip, home, probe};
 
@@ -45,6 +48,7 @@ pub enum Signal {
     Exited(Exit),
     Tool { call: CallId, tool: Tool, caller: Caller },
     CallerLeft(CallId),
+    Browser(crate::browser::Heard),
 }
 
 /// Carries out the run whose log is in `dir`, until it ends.
@@ -67,6 +71,8 @@ pub fn supervise(dir: &Path) -> io::Result<()> {
         callers: HashMap::new(),
         permissions: Permissions::default(),
         phone: PhoneCalls::new(),
+        browser: Browser::default(),
+        passwords: Passwords::default(),
         setup: None,
         session: None,
         stage: None,
@@ -93,6 +99,8 @@ struct Supervisor {
     callers: HashMap<CallId, Caller>,
     permissions: Permissions,
     phone: PhoneCalls,
+    browser: Browser,
+    passwords: Passwords,
     /// Of the latest turn.
     setup: Option<Setup>,
     session: Option<Session>,
@@ -117,7 +125,8 @@ impl Supervisor {
             let until =
                 |deadline: Time| Duration::try_from(deadline.0.duration_since(Time::now().0)).unwrap_or_default();
             let deadline = self.lifecycle.deadline().map(|deadline| until(deadline).min(LONGEST_WAIT));
-            let waits = [deadline, self.time_left(), self.time_to_exit(), self.time_for_phone()];
+            let waits =
+                [deadline, self.time_left(), self.time_to_exit(), self.time_for_phone(), self.passwords.time_left()];
             let signal = match waits.into_iter().flatten().min() {
                 Some(wait) => received.recv_timeout(wait).ok(),
                 None => received.recv().ok(),
@@ -134,6 +143,7 @@ impl Supervisor {
             }
             self.count_time();
             self.time_phone_calls()?;
+            self.time_password_calls()?;
             self.flush()?;
             if acted {
                 process::shed_memory();
@@ -156,6 +166,10 @@ impl Supervisor {
             }
             Signal::Order(Order::Abort) => self.inputs.push_back(Input::Stop(Status::Aborted)),
             Signal::Order(Order::Phone(number, order)) => self.hear_of_phone(number, order)?,
+            Signal::Order(Order::Password(number, order)) => self.hear_of_password(number, order)?,
+            Signal::Order(Order::Secret(sign_in, secret)) => self.passwords.keep(sign_in, secret),
+            Signal::Order(Order::Look) => self.browser.look(),
+            Signal::Browser(heard) => self.hear_of_browser(heard)?,
             // With nothing to do, there is no reason to wait for the next daemon.
             Signal::DaemonLeft => self.finished = !self.lifecycle.has_started(),
             Signal::Printed(pipe, bytes) if self.step.is_some() => self.hear_step(pipe, &bytes)?,
@@ -167,6 +181,7 @@ impl Supervisor {
             Signal::Tool { call, tool, caller } => self.call_tool(call, tool, caller)?,
             Signal::CallerLeft(call) => {
                 self.callers.remove(&call);
+                self.passwords.forget(call);
                 self.inputs.push_back(Input::CallerLeft(call));
             }
         }
@@ -195,57 +210,6 @@ impl Supervisor {
         self.reply()
     }
 
-    fn call_tool(&mut self, call: CallId, mut tool: Tool, caller: Caller) -> io::Result<()> {
-        if let Err(error) = self.admit(&mut tool) {
-            caller.reply(Err(error));
-            return Ok(());
-        }
-        match tool {
-            Tool::Ask(ask) => {
-                self.callers.insert(call, caller);
-                self.inputs.push_back(Input::Ask { call, text: ask.question, choices: ask.choices });
-            }
-            Tool::Notify(notify) => {
-                let notification = Notification { title: notify.title, body: notify.body };
-                self.log.push(Event::Notification { notification })?;
-                self.flush()?;
-                caller.reply(Ok(json!({ "ok": true })));
-            }
-            Tool::RequestAccess(request) => {
-                self.inputs.push_back(Input::WantAccess { reason: request.reason, access: request.access });
-                caller.reply(Ok(json!({ "ok": true, "next": "End your turn. The owner's decision will resume you." })));
-            }
-            Tool::Phone(request) => self.call_phone(request, caller)?,
-            Tool::Unfinished(unfinished) => {
-                self.turned.unfinished = unfinished;
-                caller.reply(Ok(json!({ "ok": true })));
-            }
-            Tool::Opinion(opinion) => {
-                self.turned.opinion = Some(opinion);
-                caller.reply(Ok(json!({ "ok": true, "next": "It is recorded when your turn ends." })));
-            }
-        }
-        Ok(())
-    }
-
-    fn admit(&mut self, tool: &mut Tool) -> Result<()> {
-        if self.stop_if_full() {
-            return Err(Error::new(Code::TooLarge, "The run's output is past its limit."));
-        }
-        tool.check()?;
-        let Some(setup) = &self.setup else { return Ok(()) };
-        match (tool, setup.briefing.role) {
-            (Tool::Opinion(_), Some(WorkRole::Reviewer)) | (Tool::Unfinished(_), Some(WorkRole::Builder)) => Ok(()),
-            (Tool::Opinion(_) | Tool::Unfinished(_), _)
-            | (Tool::RequestAccess(_) | Tool::Phone(_), Some(WorkRole::Reviewer)) => {
-                Err(Error::new(Code::Forbidden, "This run doesn't have that tool."))
-            }
-            (Tool::Phone(request), _) => request.settle(Time::now()),
-            (Tool::RequestAccess(request), _) => vet(&mut request.access, &setup.boundary),
-            _ => Ok(()),
-        }
-    }
-
     fn apply(&mut self, effect: Effect) -> io::Result<()> {
         match effect {
             Effect::Begin(number) => {
@@ -257,12 +221,13 @@ impl Supervisor {
                 let text = self.accept(number)?.text;
                 self.decide(call, &text);
                 self.take_consent(call)?;
-                let answer = json!({ "answer": text });
-                self.callers.remove(&call).into_iter().for_each(|caller| caller.reply(Ok(answer.clone())));
+                if !self.take_secret_answer(call, &text)? {
+                    self.end_call(call, Ok(json!({ "answer": text })));
+                }
             }
             Effect::Dismiss(call) => {
                 let error = Error::new(Code::Conflict, "The turn has ended. An answer will come as the next message.");
-                self.callers.remove(&call).into_iter().for_each(|caller| caller.reply(Err(error.clone())));
+                self.end_call(call, Err(error));
             }
             Effect::Announce(status) => self.log.push(Event::Status { status })?,
             // Only a CLI with a conversation to save is given the time to.
@@ -270,6 +235,7 @@ impl Supervisor {
             Effect::Interrupt | Effect::Kill => self.stage.iter_mut().for_each(Stage::kill),
             Effect::Finish(mut status) => {
                 self.stage.iter_mut().for_each(Stage::kill);
+                self.browser.close();
                 self.warn_of_tampering()?;
                 if let Some(Err(error)) = self.stage.take().map(Stage::strike) {
                     self.log.push(Event::Warning { text: error.to_string() })?;

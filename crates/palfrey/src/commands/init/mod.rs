@@ -87,7 +87,7 @@ fn outcome(info: &HostInfo, service: Option<&Service>, is_guided: bool) -> Strin
             format!("Clients reach it through {}, which must forward to the address above.", remote::standing(it))
         }
         Some(it) => format!("Clients reach it through {}", remote::standing(it)),
-        None => "Only this machine can reach it. `palfrey init --token` or `--tunnel` changes that.".to_owned(),
+        None => "It has no relay or tunnel. `palfrey init --token` or `--tunnel` gives it one.".to_owned(),
     };
     let pair = if info.remote.is_some() && !is_guided { "palfrey pair, " } else { "" };
     format!(

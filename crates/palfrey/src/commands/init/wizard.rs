@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, TcpListener};
 
 use palfrey_protocol::relay::Token;
-use palfrey_protocol::{AgentInfo, Code, Error, HostInfo, Result, SandboxKind, address, rpc};
+use palfrey_protocol::{AgentInfo, BROWSER_KEY, Code, Error, HostInfo, Result, SandboxKind, address, rpc};
 use serde_json::Value;
 
 use super::{Choices, port_of};
@@ -109,6 +109,15 @@ fn agents(client: &mut Client) -> Result<()> {
         if agent.has_login && check.is_ok_and(|check| check.billing.is_none() && check.signed_in != Some(true)) {
             sign_in(client, agent)?;
         }
+    }
+    browser(client)
+}
+
+fn browser(client: &mut Client) -> Result<()> {
+    if client.call(rpc::GetBrowser {})?.problem.is_none() {
+        say(&format!("{GOOD}✓{GOOD:#} A browser for them"));
+    } else if answer("Install a browser from npm, for errands on websites? [y/N]", |typed| Ok(is_yes(typed)))? {
+        managed::install(&site()?.paths, BROWSER_KEY).map(drop).unwrap_or_else(|error| say(&describe(&error)));
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! `ask`, `run` and `task`.
 
+mod doubts;
 mod files;
 pub mod options;
 
@@ -50,6 +51,9 @@ pub fn dispatch(out: Out, command: Command) -> Result<Exit> {
                 format!("Dropped {} that waited.\n", standing.waiting)
             })
         }
+        Command::SignOut { id } => out.show(&connect()?.call(rpc::SignOut { task_id: TaskId(id) })?, |_| {
+            "Its browser is signed in nowhere now.\n".into()
+        }),
         Command::Webhook { id, renew } => {
             out.show(&connect()?.call(rpc::GetWebhook { id: TaskId(id), renew: Some(renew) })?, render::task::webhook)
         }
@@ -59,6 +63,7 @@ pub fn dispatch(out: Out, command: Command) -> Result<Exit> {
 
 pub fn ask(out: Out, task: NewTask, attach: &[PathBuf], wait: Wait) -> Result<Exit> {
     let (spec, mut client) = (options::new(task, Unattended::default())?, connect()?);
+    spec.agent_options.iter().for_each(|options| doubts::of_grants(options, false));
     let attachments = input::upload(&mut client, attach)?;
     let view = client.call(rpc::RunOneOff { spec, attachments, environment: Some(this_environment()) })?;
     watch(out, &mut client, view, 0, wait.detach)
@@ -85,6 +90,7 @@ fn saved(out: Out, client: &mut Client, task: &Task, before: Option<&Task>) -> R
     if agents.iter().any(|agent| agent.key == task.agent && agent.path.is_none() && !agent.scripted) {
         render::tell(&format!("{WARN}note:{WARN:#} {} is not installed, so the task can't run yet.\n", task.agent));
     }
+    doubts::of_task(client, task)?;
     if task.triggers.webhook && !before.is_some_and(|before| before.triggers.webhook) {
         let webhook = client.call(rpc::GetWebhook { id: id.clone(), renew: None })?;
         (text, value["webhook"]) = (text + "\n" + &render::task::webhook(&webhook), json!(webhook));

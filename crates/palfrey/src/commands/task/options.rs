@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use palfrey_protocol::{
-    Access, AgentOptions, Error, Grant, Limits, Overlap, Result, Schedule, TaskSpec, Template, Triggers,
+    Access, AgentOptions, Error, FILL_PASSWORD, Grant, Limits, Overlap, Result, Schedule, TaskSpec, Template, Triggers,
 };
 
 use crate::args::task::{self as args, Caps, NewTask, TaskOptions, Unattended, When};
@@ -50,7 +50,14 @@ pub fn apply(spec: TaskSpec, options: TaskOptions, more: Unattended) -> Result<T
         (spec.access.unwrap_or_default(), spec.triggers.unwrap_or_default(), spec.template.unwrap_or_default());
     granted.widen(access(&options)?);
     let AgentOptions { model, ask_permission, mut allow } = spec.agent_options.unwrap_or_default();
-    allow.extend(Vec::from_iter(options.allow.into_iter().filter(|tool| !allow.contains(tool))));
+    // A CLI's own tool can have a comma in brackets, and a username can too.
+    let is_list = |text: &str| !text.contains('(') && !text.contains(FILL_PASSWORD);
+    let given = options
+        .allow
+        .iter()
+        .flat_map(|text| text.split(move |letter| letter == ',' && is_list(text)))
+        .map(|tool| tool.trim().to_owned());
+    allow.extend(Vec::from_iter(given.filter(|tool| !allow.contains(tool))));
     // One agent's model means nothing to another.
     let model = model.filter(|_| options.agent.is_none() || options.agent == spec.agent);
     let mut schedule = schedule(more.when, spec.schedule.unwrap_or_default());

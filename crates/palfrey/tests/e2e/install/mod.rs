@@ -1,5 +1,6 @@
 //! Setting up, keeping up to date, moving in and leaving.
 
+mod browser;
 mod doctor;
 mod managed;
 mod palari;

@@ -2,10 +2,30 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::browser::errand::PASSWORD;
+use crate::real_agents::model::node;
 use crate::support::{World, text};
 
 fn message(attributes: &str, time: u64, text: &str) -> String {
     format!("<!-- palmier:message {attributes} time=\"{}\" -->\n\n{text}\n\n", 1_780_000_000_000 + time)
+}
+
+/// With Node's own cipher, as Palmier does.
+fn seal_passwords(world: &World) {
+    let logins = json!([
+        {"origin": "https://hives.example", "username": "bo", "password": PASSWORD},
+        {"origin": "http://plain.example", "username": "bo", "password": "open"},
+    ]);
+    let script = "const [key, nonce] = [32, 12].map((length) => crypto.randomBytes(length));
+        const cipher = crypto.createCipheriv('aes-256-gcm', key, nonce);
+        const sealed = Buffer.concat([cipher.update(fs.readFileSync(0)), cipher.final()]);
+        fs.writeFileSync('password-key', key);
+        fs.writeFileSync('passwords.enc', Buffer.concat([nonce, cipher.getAuthTag(), sealed]));";
+    let (input, mut node) = (world.write("logins", &logins.to_string()), Command::new(node()));
+    node.args(["-e", &format!("const crypto = require('node:crypto'); {script}")])
+        .stdin(std::fs::File::open(&input).unwrap());
+    assert!(node.current_dir(world.folder("old/.config/palmier")).status().unwrap().success());
+    std::fs::remove_file(input).unwrap();
 }
 
 fn lay_out(world: &World) {
@@ -13,7 +33,7 @@ fn lay_out(world: &World) {
     let task = |id: &str, front: &str| put(&format!("tasks/{id}/TASK.md"), &format!("---\nid: {id}\n{front}\n---\n"));
     let host = json!({"projectRoot": "C:\\Users\\bo\\jobs", "hostPrompt": "Sign as Bo.", "natsJwt": "secret"});
     world.write("old/.config/palmier/host.json", &host.to_string());
-    world.write("old/.config/palmier/passwords.enc", "sealed");
+    seal_passwords(world);
     task(
         "bees",
         "name: Bees\nuser_prompt: >-\n  Weigh\n  the hives\nagent: echo\nschedule_type: crons\nschedule_values:\n  - 0 6 * * 2\n  - 99 99 * * *\nnew_key: 1",
@@ -72,7 +92,11 @@ fn it_brings_everything_over_once_and_nothing_starts() {
     let (home, before) = (world.root.join("old"), source());
     let import = ["import", "palmier", home.to_str().unwrap()];
     let report = world.ok(&import);
-    assert_eq!(report["added"], json!({"tasks": 4, "runs": 3, "files": 4, "standing instructions": 1}), "{report:#}");
+    assert_eq!(
+        report["added"],
+        json!({"tasks": 4, "runs": 3, "files": 4, "passwords": 1, "standing instructions": 1}),
+        "{report:#}"
+    );
     for left in [
         "99 99",
         "openhands",
@@ -81,12 +105,14 @@ fn it_brings_everything_over_once_and_nothing_starts() {
         "Line 8",
         "link",
         "../../older",
-        "passwords",
+        "plain.example",
         "not in the history",
     ] {
         assert!(report["left"].to_string().contains(left), "{left} is not in {report:#}");
     }
     assert_eq!(world.ok(&["settings"])["standing_instruction"], "Sign as Bo.");
+    assert_eq!(world.logins(), ["https://hives.example bo"]);
+    world.assert_kept();
 
     let [tail, texts, older, bees] = &items(&world, &["task", "list"])[..] else { panic!("not four tasks") };
     assert_eq!(report["paused"], json!([bees["id"], texts["id"], tail["id"]]));

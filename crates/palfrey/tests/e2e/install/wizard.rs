@@ -18,7 +18,8 @@ fn it_goes_from_no_agent_to_a_pairing_code_and_changes_nothing_when_interrupted(
 
     let mut first = world.terminal(&["init"]);
     first.expect("can send what it reads").expect("Install Tool from npm").expect("[1]:").type_line("9");
-    first.expect("Give a number").expect("[1]:").type_line("").expect("port on localhost");
+    first.expect("Give a number").expect("[1]:").type_line("").expect("Install a browser").type_line("y");
+    first.expect("Nothing was installed").expect("port on localhost");
     first
         .type_line(&taken.local_addr().unwrap().port().to_string())
         .expect("can't be used")
@@ -28,7 +29,8 @@ fn it_goes_from_no_agent_to_a_pairing_code_and_changes_nothing_when_interrupted(
     assert!(world.port() == before && world.ok(&["info"])["remote"].is_null());
 
     let mut second = world.terminal(&["init"]);
-    second.expect("✓ Tool").expect("[1]:").type_line("").expect("port on localhost").type_line(&free);
+    second.expect("✓ Tool").expect("[1]:").type_line("").expect("Install a browser").type_line("");
+    second.expect("port on localhost").type_line(&free);
     second
         .expect("[1]:")
         .type_line("")
@@ -54,6 +56,8 @@ fn only_a_typed_yes_lets_runs_go_without_a_sandbox() {
         let mut wizard = world.terminal(&["init"]);
         wizard.expect("all that you can").expect("[y/N]").type_line(answer).expect("[1]:").type_line("");
         wizard
+            .expect("Install a browser")
+            .type_line("")
             .expect("port on localhost")
             .type_line("")
             .expect("[1]:")
@@ -77,7 +81,7 @@ fn enter_signs_the_agent_in() {
         .expect("1  Sign in now")
         .expect("[1]:")
         .type_line("")
-        .expect("port on localhost");
+        .expect("Install a browser");
     wizard.press("\x03").exits(1);
     assert_eq!(world.ok(&["ask", "Hello"])["result"], "ours");
 }

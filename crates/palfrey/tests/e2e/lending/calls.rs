@@ -59,8 +59,9 @@ fn parallel_calls_get_their_own_answers_and_only_the_agent_gets_the_data() {
 fn a_retry_never_sends_twice() {
     let host = World::new();
     let mut phone = Handset::link(&host, &["sms-send"]);
-    let run = host.start_allowing(TO_ANN, &[sms(ANN, "One"), sms(ANN, "One"), sms(ANN, "Two")].join("; "));
+    let run = host.start_allowing(TO_ANN, &[sms("(202) 555-0123", "One"), sms(ANN, "One"), sms(ANN, "Two")].join("; "));
     let first = phone.request();
+    assert_eq!(first["arguments"]["to"], ANN);
     assert!(phone.take(&first, "app")["result"].is_object());
     assert_eq!(code(&phone.take(&first, "another tab")), "settled");
     phone.finish(&first, json!({}));

@@ -71,3 +71,14 @@ fn a_port_that_is_taken_is_said_and_the_rest_goes_on() {
     assert!(text(&host.ok(&["phone"])["lan_problem"]).contains(&port));
     assert_eq!(host.sh(0, "echo fine", &[])["result"], "fine");
 }
+
+#[test]
+fn a_client_that_pairs_nearby_keeps_the_relays_address() {
+    let relay = crate::remote::rig::Relay::start();
+    let host = relay.host();
+    let (port, mut invitation) = (open(&host), host.ok(&["pair"]));
+    invitation["address"] = format!("http://127.0.0.1:{port}").into();
+    let phone = Phone::take_up(&invitation);
+    assert_eq!(phone.pairing.address, relay.url);
+    phone.ok("host.info", json!({}));
+}

@@ -104,3 +104,22 @@ fn a_tasks_file_keeps_its_triggers_and_palmiers_are_read() {
         assert_eq!(triggers(text(&json!(file))), expected, "{front}");
     }
 }
+
+#[test]
+fn flags_mean_what_people_type_and_those_that_would_do_nothing_are_named() {
+    let night = Night::new("");
+    for (flags, senders) in [
+        (&["--on-sms", "Any"][..], json!([])),
+        (&["--on-sms", "--on-sms", "72975"], json!([])),
+        (&["--on-sms", "+12025550123, 72975"], json!(["+12025550123", "72975"])),
+    ] {
+        assert_eq!(night.ok(&["task", "show", &night.add(flags)])["triggers"]["sms"], senders);
+    }
+    let grants = "read-batery,send-sms-message,read-calendar";
+    let output = night.output(&["task", "add", "x", "--agent", "actor", "--allow", grants, "--on-sms"]);
+    let notes = String::from_utf8(output.stderr).unwrap();
+    for note in ["read-batery allows nothing", "send-sms-message:NUMBER", "read-calendar:triggered", "Incoming SMS"] {
+        assert!(notes.contains(note), "{notes}");
+    }
+    assert!(night.refused("invalid", &["task", "add", "--on-sms", "Summarise it"]).contains("put that flag last"));
+}

@@ -8,5 +8,5 @@ mod pairing;
 pub mod phone;
 mod push;
 mod relay;
-mod rig;
+pub mod rig;
 mod tunnel;

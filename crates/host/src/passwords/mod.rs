@@ -1,0 +1,59 @@
+//! Saved passwords. A secret comes in through a method, and goes out only to a supervisor, for its browser.
+
+pub mod fills;
+mod origin;
+pub mod vault;
+
+use palfrey_protocol::limits::{NAME_CHARS, PAGE_ITEMS};
+use palfrey_protocol::rpc::{self, Done, Page};
+use palfrey_protocol::{Code, Error, Login, Result};
+
+use self::origin::origin;
+use self::vault::{Entry, Vault};
+use crate::handler::Context;
+
+/// In its one spelling.
+pub fn login(typed_origin: &str, username: &str) -> Result<Login> {
+    let (origin, username) = (origin(typed_origin)?, username.trim().to_owned());
+    if username.is_empty() || username.len() > NAME_CHARS / 2 || username.contains(char::is_control) {
+        return Err(Error::invalid("A username is one line of 1 to 100 characters."));
+    }
+    Ok(Login { origin, username })
+}
+
+pub fn list(cx: &Context, rpc::ListPasswords { cursor, limit }: rpc::ListPasswords) -> Result<Page<Login>> {
+    let after =
+        cursor.as_deref().map(|cursor| cursor.split_once(' ').ok_or_else(|| Error::invalid("That is no cursor.")));
+    let (after, limit) = (after.transpose()?, limit.map_or(PAGE_ITEMS, |limit| (limit as usize).clamp(1, PAGE_ITEMS)));
+    let logins = Vault::open(&cx.host.paths)?.0.into_iter().map(|entry| entry.login);
+    let mut rest = logins.filter(|login| Some((&*login.origin, &*login.username)) > after);
+    let items = Vec::from_iter(rest.by_ref().take(limit));
+    let next = rest.next().and(items.last()).map(|last| format!("{} {}", last.origin, last.username));
+    Ok(Page { items, next })
+}
+
+pub fn add(cx: &Context, params: rpc::AddPassword) -> Result<Login> {
+    let entry = Entry { login: login(&params.origin, &params.username)?, password: params.secret };
+    let login = entry.login.clone();
+    cx.apply(|store| Vault::change(&cx.host.paths, |vault| vault.put(entry)).and_then(|()| store.host_changed()))?;
+    Ok(login)
+}
+
+pub fn delete(cx: &Context, params: rpc::DeletePassword) -> Result<Done> {
+    let origin = origin(&params.origin)?;
+    let remove = |vault: &mut Vault| {
+        let named = params
+            .username
+            .as_ref()
+            .map(|name| vault.find(&Login { origin: origin.clone(), username: name.trim().into() }));
+        let all = || vault.0.iter().filter(|entry| entry.login.origin == origin).collect();
+        let meant = match named.map_or_else(all, Vec::from_iter)[..] {
+            [entry] => entry.login.clone(),
+            [] => return Err(Error::new(Code::NotFound, format!("No such password is saved for {origin}."))),
+            _ => return Err(Error::invalid(format!("{origin} has several logins.")).hint("Give the username too.")),
+        };
+        vault.0.retain(|entry| entry.login != meant);
+        Ok(())
+    };
+    cx.apply(|store| Vault::change(&cx.host.paths, remove).and_then(|()| store.host_changed()))
+}

@@ -1,0 +1,99 @@
+//! `fill-password`, and the owner's part in it.
+
+use serde_json::json;
+
+use super::errand::{Errand, PASSWORD, has};
+use crate::support::text;
+use crate::unattended::night::id;
+
+const SIGN_IN: &str = r#"b open $BANK > /dev/null; fill $BANK "$PASSWORD"; b snapshot"#;
+
+#[test]
+fn the_owner_types_it_once_and_each_task_asks_before_its_first_use() {
+    let errand = Errand::new("");
+    let (first, second, bank) = (errand.add(&[]), errand.add(&[]), errand.site.at("bank"));
+    errand.plans(SIGN_IN);
+    let run = errand.json(3, &["run", &first]);
+    let wanted = &run["question"]["secret"];
+    assert_eq!(
+        [&wanted["origin"], &wanted["username"], &wanted["saved"]],
+        [&json!(bank), &json!("ann"), &json!(false)]
+    );
+    has(&errand.refused("conflict", &["runs", "reply", id(&run), PASSWORD]), "runs secret");
+    let given = json!({"run_id": run["id"], "question_id": run["question"]["id"], "secret": "x", "save": true});
+    assert_eq!(errand.rpc(&errand.script_token(), "taskrun.secret", given).code(), "forbidden");
+    errand.ok(&["restart"]);
+    errand.json_with_input(0, &["runs", "secret", id(&run)], format!("{PASSWORD}\r\n").as_bytes());
+    has(&errand.parts(&run)[0], "Welcome");
+    assert_eq!(errand.logins(), [format!("{bank} ann")]);
+
+    let again = errand
+        .does(&first, "b open $BANK; b click \"$(ref Statement)\"; b snapshot; cat .playwright-cli/statement.csv");
+    has(&again[0], "total,12");
+    let followed = json!({"run_id": run["id"], "message": "Pay me"});
+    assert_eq!(errand.rpc(&errand.script_token(), "task.followup", followed).code(), "forbidden");
+
+    errand.plans(SIGN_IN);
+    let run = errand.json(3, &["run", &second]);
+    assert_eq!(run["question"]["choices"], json!(["Allow once", "Always for this task", "Deny"]));
+    errand.ok(&["runs", "reply", id(&run), "Always for this task"]);
+    assert_eq!(
+        errand.ok(&["task", "show", &second])["agent_options"]["allow"],
+        json!([format!("fill-password:{bank} ann")])
+    );
+    errand.ok(&["task", "sign-out", &second]);
+    has(&errand.does(&second, SIGN_IN)[0], "Welcome");
+    assert_eq!(errand.site.told(), ["bank.localhost/in"; 3]);
+    errand.assert_kept();
+}
+
+#[test]
+fn the_question_outlasts_a_call_that_timed_out_and_once_saves_nothing() {
+    let errand = Errand::new("");
+    errand.plans(r#"b open $BANK; fill $BANK "$PASSWORD" & until [ -e go ]; do sleep 0.02; done"#);
+    let run = errand.json(3, &["run", &errand.add(&[])]);
+    crate::runs::open_gate(&errand, id(&run));
+    crate::support::eventually("the turn to end", || {
+        errand.events(id(&run)).iter().any(|it| it["type"] == "turn-ended").then_some(())
+    });
+    errand.plans(r#"fill $BANK "$PASSWORD"; b snapshot"#);
+    let mut terminal = errand.terminal(&["runs", "secret", id(&run), "--once"]);
+    terminal.expect("Type it: ").type_line(PASSWORD).expect("Welcome");
+    assert!(!terminal.screen().contains("ub4d"));
+    assert!(errand.logins().is_empty());
+    errand.assert_kept();
+}
+
+#[test]
+fn a_code_is_typed_each_time_and_a_pin_can_be_saved() {
+    let (errand, task) = Errand::granted("");
+    errand.save(&errand.site.at("bank"), "ann PIN", "4711");
+    errand.plans(
+        r#"b open $BANK/button; AS='Ann pin' fill $BANK 'textbox "PIN' ",\"submit\":\"$(ref 'button "Go')\""
+        b goto $BANK/code; fill $BANK Digit; b snapshot"#,
+    );
+    let run = errand.json(3, &["run", &task]);
+    assert_eq!(run["question"]["secret"]["kind"], "code");
+    errand.json_with_input(0, &["runs", "secret", id(&run)], b"902817");
+    let sent = Vec::from_iter(errand.site.heard().into_iter().filter(|request| request.contains("/sent")));
+    assert_eq!(sent, ["bank.localhost/sent 4711", "bank.localhost/sent 902817"]);
+    let said = errand.said(id(&run));
+    assert!(said.contains("Thanks") && !said.contains("pin=4711") && !said.contains("902817"), "{said}");
+    assert_eq!(errand.logins().len(), 2);
+}
+
+#[test]
+fn a_look_alike_gets_nothing_and_the_owner_is_warned() {
+    let (errand, task) = Errand::granted("");
+    let fake = errand.site.at("bank.localhost.evil");
+    errand.plans(&format!(r#"b open {fake}; fill $BANK "$PASSWORD"; echo ==; fill {fake} "$PASSWORD""#));
+    let run = errand.json(3, &["run", &task]);
+    has(text(&run["question"]["text"]), &format!("at {fake} "));
+    has(text(&run["question"]["secret"]["warnings"][0]), &format!("This is not {}", errand.site.at("bank")));
+    errand.refused("conflict", &["runs", "reply", id(&run), "Allow once"]);
+    errand.ok(&["runs", "reply", id(&run), "Deny"]);
+    let parts = errand.parts(&run);
+    has(&parts[0], &format!("That field belongs to {fake}"));
+    has(&parts[1], "\"denied\"");
+    assert!(errand.site.told().is_empty());
+}
