@@ -7,19 +7,20 @@ import dev.palfrey.core.pairing.Pairing;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import org.json.JSONObject;
 
-/** The lasting connection to one host. It attends, comes back by itself, and moves to the LAN whenever that answers. */
+/**
+ * The lasting connection to one host. It attends, comes back by itself, moves to the LAN whenever that answers, and
+ * leaves it when the {@link Standby} hears more.
+ */
 public final class Connection {
     static final int ATTEND_ID = 1;
-    private static final long FIRST_RETRY_MS = 250, LAST_RETRY_MS = 30_000, AWAKE_RETRY_MS = 4000;
+    static final String ATTEND = Json.object("type", "attend", "id", ATTEND_ID).toString();
+    private static final long LAST_RETRY_MS = 30_000;
     private static final long FIRST_LOOK_MS = 5000, LAST_LOOK_MS = 300_000;
-    /** How often in a row the relay's word cuts the backoff short. A host that restarts needs two. */
-    private static final int MOST_SUMMONS = 3;
 
     public interface Listener {
-        /** A session has begun, and has not been asked for errands yet. */
+        /** A session has taken over, and none of its errands have been passed on yet. */
         void welcomed();
 
         void errands(JSONObject errands);
@@ -36,13 +37,13 @@ public final class Connection {
     private final Pairing pairing;
     private final Ways ways;
     private final Listener listener;
+    private final Backoff backoff;
     /** {@code nearer} is a try at the LAN, beside a session through the relay. */
     private Attempt current, nearer;
-    private Lookout lookout;
+    private Standby standby;
     private Way way;
-    private Loop.Lease retry = Loop.NONE, look = Loop.NONE;
-    private long retryMs = FIRST_RETRY_MS, lookMs = FIRST_LOOK_MS, lookAt;
-    private int summons;
+    private Loop.Lease look = Loop.NONE;
+    private long lookMs = FIRST_LOOK_MS, lookAt;
     private boolean isRunning;
 
     public Connection(Network network, Pairing pairing, Ways ways, Listener listener) {
@@ -52,6 +53,7 @@ public final class Connection {
         this.listener = listener;
         loop = network.loop;
         calls = new Calls(loop);
+        backoff = new Backoff(network, ways.far(), LAST_RETRY_MS, this::dial);
     }
 
     public static boolean isRevocation(JSONObject frame) {
@@ -86,18 +88,20 @@ public final class Connection {
 
     public void wake() {
         if (!isRunning) return;
-        if (current == null) dial();
+        if (current == null) backoff.dialNow();
         else current.session.check();
+        if (standby != null) standby.wake();
         if (loop.now() >= lookAt) lookNearby();
     }
 
     public void networkChanged() {
         if (!isRunning) return;
-        retryMs = FIRST_RETRY_MS;
+        backoff.reset();
         if (way == null) {
-            dial();
+            backoff.dialNow();
         } else {
             current.session.check();
+            if (standby != null) standby.networkChanged();
             lookAfresh();
         }
     }
@@ -107,11 +111,6 @@ public final class Connection {
     }
 
     private void dial() {
-        dial(0);
-    }
-
-    private void dial(int summonsInARow) {
-        summons = summonsInARow;
         hangUp();
         current = new Attempt(ways.far());
     }
@@ -123,7 +122,7 @@ public final class Connection {
     }
 
     private void lookNearby() {
-        if (way != null && !way.isLan() && nearer == null && ways.probePort() > 0) nearer = new Attempt(null);
+        if (way != null && !way.isLan() && nearer == null && ways.probePort() > 0) nearer = new Attempt((Way) null);
     }
 
     private void lookLater() {
@@ -140,9 +139,9 @@ public final class Connection {
     }
 
     private void hangUp() {
-        retry.end();
-        if (lookout != null) lookout.close();
-        lookout = null;
+        backoff.cancel();
+        if (standby != null) standby.close();
+        standby = null;
         stopLooking();
         calls.pause();
         if (current != null) current.session.close();
@@ -151,16 +150,7 @@ public final class Connection {
 
     private void dropped(Trouble trouble) {
         hangUp();
-        // A relay that restarts must not get all of its phones back in the same instant.
-        long delay = retryMs / 2 + ThreadLocalRandom.current().nextLong(retryMs / 2);
-        retry = loop.after(delay, this::dial);
-        // The timer would stand still if the phone fell asleep. The later tries can wait for the alarm or the relay.
-        if (retryMs <= AWAKE_RETRY_MS) {
-            loop.hold(delay + FIRST_RETRY_MS);
-        } else if (trouble == Trouble.AWAY && summons < MOST_SUMMONS) {
-            lookout = new Lookout(network, ways.far(), () -> dial(summons + 1));
-        }
-        retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
+        backoff.failed(trouble);
         setWay(null);
     }
 
@@ -176,33 +166,65 @@ public final class Connection {
             current = attempt;
             nearer = null;
         }
-        Session session = attempt.session;
+        goBy(attempt.session);
+        attempt.session.send(ATTEND);
+    }
+
+    private void goBy(Session session) {
         if (ways.worked(session.way())) loop.attempt(ways::save);
         lookMs = FIRST_LOOK_MS;
         lookLater();
         calls.resume(session);
         setWay(session.way());
         listener.welcomed();
-        session.send(Json.object("type", "attend", "id", ATTEND_ID).toString());
     }
 
     private void errands(List<JSONObject> items) {
         if (items.isEmpty()) return;
         // Not at the welcome, or a host that then fails would be dialled without a pause.
-        retryMs = FIRST_RETRY_MS;
+        backoff.reset();
         JSONObject errands = items.get(items.size() - 1);
         if (ways.advertise(Json.child(errands, "lan"))) {
             loop.attempt(ways::save);
             lookAfresh();
         }
+        if (standby == null && way.isLan() && ways.far() != null) {
+            standby = new Standby(network, pairing, ways.far(), new Relief());
+        }
+        if (standby != null) standby.heardOnLan(errands);
         listener.errands(errands);
+    }
+
+    /**
+     * Only news shows that the standby is alive. When the LAN is lost in any other way, the phone may have left the
+     * network that both were on, so it dials afresh.
+     */
+    private final class Relief implements Standby.Listener {
+        @Override
+        public void overtook(Session session, JSONObject missed) {
+            hangUp();
+            current = new Attempt(session);
+            goBy(session);
+            errands(Collections.singletonList(missed));
+        }
+
+        @Override
+        public void revoked() {
+            listener.revoked();
+        }
     }
 
     private final class Attempt implements Session.Events {
         final Session session;
 
+        /** With no {@code far}, it tries only the LAN. */
         Attempt(Way far) {
             session = race(far, this);
+        }
+
+        Attempt(Session attending) {
+            session = attending;
+            session.handTo(this);
         }
 
         @Override

@@ -13,7 +13,7 @@ import java.util.Queue;
 /** One sealed session by one way. It pings the host, and ends when that stops answering. */
 final class Line implements Carrier.Events {
     /** How long until a ping: after a frame, so that a lost last record shows, and on a quiet line. */
-    private static final long SOON_MS = 2000, IDLE_MS = 20_000;
+    static final long SOON_MS = 2000, IDLE_MS = 20_000;
     private static final long FAR_PATIENCE_MS = 10_000, NEAR_PATIENCE_MS = 3000;
     /** An answer can't come before what was sent ahead of its question, even on a link this slow. */
     private static final long SLOWEST_BYTES_PER_MS = 8;
@@ -23,6 +23,7 @@ final class Line implements Carrier.Events {
     }
 
     final Way way;
+    long idleMs = IDLE_MS;
     private final Loop loop;
     private final Pairing pairing;
     private final Session.Events events;
@@ -107,7 +108,7 @@ final class Line implements Carrier.Events {
         } else {
             stopWaiting();
             if (opened.reply != null) carrier.send(opened.reply);
-            pingWithin(opened.frame == null ? IDLE_MS : SOON_MS);
+            pingWithin(opened.frame == null ? idleMs : SOON_MS);
             flush();
             stirred();
             events.heard();

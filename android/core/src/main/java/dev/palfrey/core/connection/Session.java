@@ -26,10 +26,10 @@ public final class Session {
 
     private final Network network;
     private final Pairing pairing;
-    private final Events events;
     private final Set<Way> tried = new HashSet<>();
     private final Set<Line> racing = new HashSet<>();
     private final List<String> waiting = new ArrayList<>();
+    private Events events;
     private Loop.Lease headStart = Loop.NONE;
     private Trouble trouble = Trouble.UNREACHABLE;
     /** Null once it has been tried. */
@@ -72,6 +72,15 @@ public final class Session {
     public void close() {
         endRace();
         if (line != null) line.close();
+    }
+
+    /** Only once the host has answered. */
+    void pingWhenIdleFor(long millis) {
+        line.idleMs = millis;
+    }
+
+    void handTo(Events heir) {
+        events = heir;
     }
 
     private void enter(Way way) {

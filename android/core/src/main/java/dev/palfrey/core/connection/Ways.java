@@ -28,6 +28,11 @@ public final class Ways {
         port = stored.optInt("port");
         advertised = Json.texts(stored, "addresses");
         found = Json.text(stored, "found");
+        // Until the host has said where it listens.
+        if (!stored.has("port") && pairing.nearby != null) {
+            found = pairing.nearby;
+            port = HttpUrl.get(found).port();
+        }
     }
 
     Set<Way> near() {

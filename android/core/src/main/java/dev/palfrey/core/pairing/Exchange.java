@@ -32,7 +32,7 @@ public final class Exchange {
                     Pake.ask(invite.code, Bytes.utf8(applicant.toString()), Bytes.random(64), KeyPair.fresh());
             Handshake<byte[]> proving = asking.finish(step(http, invite, asking.message));
             JSONObject admission = Json.parse(Bytes.text(proving.finish(step(http, invite, proving.message))));
-            return new Pairing(admission == null ? new JSONObject() : admission, invite.address, secrets);
+            return Pairing.admitted(admission == null ? new JSONObject() : admission, invite.address, secrets);
         } catch (GeneralSecurityException forged) {
             throw new Refusal("unauthorized", "The answer did not come from the host that has this code.");
         }

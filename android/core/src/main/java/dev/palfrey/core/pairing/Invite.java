@@ -9,7 +9,7 @@ public final class Invite {
     public final String address, code;
 
     public Invite(String typedAddress, String typedCode) throws Refusal {
-        address = Addresses.origin(typedAddress);
+        address = Addresses.toPairAt(typedAddress);
         code = typedCode.toUpperCase(Locale.ROOT).replaceAll("[\\s-]", "").replace('O', '0').replaceAll("[IL]", "1");
         if (!code.matches("[0-9A-HJKMNP-TV-Z]{10}")) {
             throw new Refusal("invalid", "A code has ten letters and digits.", "`palfrey pair` on the host makes one.");

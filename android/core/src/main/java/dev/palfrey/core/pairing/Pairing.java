@@ -22,15 +22,19 @@ public final class Pairing {
     public final String host, name, client, address;
     /** Null when the address leads straight to the host. */
     public final String ticket;
+    /** The LAN address that it paired at, if {@code address} is the host's relay or tunnel instead. Else null. */
+    public final String nearby;
     public final byte[] hostKey;
     public final KeyPair channelKey;
     private final JSONObject admission;
     private final byte[] secrets;
 
     /** {@code secrets} is the channel's private key and then the approval key's seed. */
-    Pairing(JSONObject admission, String address, byte[] secrets) throws GeneralSecurityException {
+    private Pairing(JSONObject admission, String address, String nearby, byte[] secrets)
+            throws GeneralSecurityException {
         this.admission = admission;
         this.address = address;
+        this.nearby = nearby;
         this.secrets = secrets;
         host = Json.text(admission, "host", "");
         name = Json.text(admission, "name", "");
@@ -43,6 +47,16 @@ public final class Pairing {
         }
         hostKey = Bytes.fromBase64(key);
         channelKey = channelKey(secrets);
+    }
+
+    /** A host that was reached through its LAN listener names its relay or tunnel, and the ticket is for that. */
+    static Pairing admitted(JSONObject admission, String pairedAt, byte[] secrets) throws GeneralSecurityException {
+        String named = Json.text(admission, "address");
+        if (named == null) return new Pairing(admission, pairedAt, null, secrets);
+        String far = Addresses.origin(named);
+        // A host also takes plain HTTP to a local name, which the phone doesn't. That leaves the LAN alone.
+        if (far == null) return new Pairing(Json.put(admission, "ticket", null), pairedAt, null, secrets);
+        return new Pairing(admission, far, pairedAt.startsWith("http://") ? pairedAt : null, secrets);
     }
 
     static byte[] newSecrets() {
@@ -62,12 +76,13 @@ public final class Pairing {
     public static Pairing read(Document document, KeyWrapper wrapper) throws IOException, GeneralSecurityException {
         JSONObject stored = document.read();
         byte[] secrets = wrapper.unwrap(Bytes.fromBase64(Json.text(stored, "wrapped", "")));
-        return new Pairing(Json.child(stored, "admission"), Json.text(stored, "address"), secrets);
+        return new Pairing(
+                Json.child(stored, "admission"), Json.text(stored, "address"), Json.text(stored, "nearby"), secrets);
     }
 
     public JSONObject toStored(KeyWrapper wrapper) throws GeneralSecurityException {
-        return Json.object(
-                "admission", admission, "address", address, "wrapped", Bytes.base64(wrapper.wrap(secrets.clone())));
+        return Json.object("admission", admission, "address", address, "nearby", nearby,
+                "wrapped", Bytes.base64(wrapper.wrap(secrets.clone())));
     }
 
     /** The signature in Base64. The key signs nothing but approvals, whatever the page asks. */

@@ -30,6 +30,17 @@ public class InviteTest {
     }
 
     @Test
+    public void aPrivateAddressWithNoPortMeansTheLanListener() throws Exception {
+        for (String typed : Arrays.asList("192.168.1.20", "http://192.168.1.20", " 192.168.1.20/a:1 ")) {
+            assertEquals(typed, "http://192.168.1.20:7258", new Invite(typed, "7K2MQX0411").address);
+        }
+        for (String whole : Arrays.asList("http://10.0.0.5:80", "http://10.0.0.5:7300", "https://10.0.0.5")) {
+            assertEquals(whole, new Invite(whole, "7K2MQX0411").address);
+        }
+        assertEquals("http://10.0.0.5:80", new Invite("10.0.0.5:80", "7K2MQX0411").address);
+    }
+
+    @Test
     public void aLinkGivesItsOwnOriginUnlessItNamesAnother() throws Exception {
         assertEquals("https://relay.example", Invite.fromLink("https://relay.example/#pair=7k2mq-xo4il").address);
         assertEquals("https://b.example",

@@ -59,8 +59,12 @@ public final class Phone {
     /** Pairs as the linked phone, by the link, and switches these on. Returns the host's id. */
     public String link(Daemon daemon, Capability... lent) throws Exception {
         Invite invite = Invite.fromLink(daemon.cli("pair", "--link").getString("link"));
-        String host =
-                page.object("pair", "address", invite.address, "code", invite.code, "label", "Pixel").getString("host");
+        return link(daemon, invite.address, invite.code, lent);
+    }
+
+    /** The same, by an address and a code as they were typed. */
+    public String link(Daemon daemon, String address, String code, Capability... lent) throws Exception {
+        String host = page.object("pair", "address", address, "code", code, "label", "Pixel").getString("host");
         for (Capability capability : lent) done(core.lend(host, capability, true));
         offers(daemon, lent.length);
         until("the phone to know that it is linked", () -> stored(host + ".lending").contains("\"linked\":true"));
@@ -77,6 +81,18 @@ public final class Phone {
     /** Waits for its one host to be reached that way, or for null, not at all. */
     public void goesBy(String way) throws Exception {
         until("the way to be " + way, () -> Objects.equals(way, Json.text(page.hosts().get(0), "way")));
+    }
+
+    /** Waits until no ping is out or due soon, so that nothing on the phone will soon show a dead line. */
+    public void rests() throws Exception {
+        until("the phone to rest", () -> {
+            int before = awake.size();
+            core.wake();
+            until("a ping's answer", () -> awake.size() > before && !awake.get(awake.size() - 1));
+            // Any other work would have kept it awake once more.
+            page.hosts();
+            return awake.size() == before + 2;
+        });
     }
 
     public void sms(String sender, String body) throws Exception {

@@ -5,6 +5,7 @@ import static org.junit.Assert.assertNotEquals;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -41,11 +42,7 @@ public final class Rig extends ExternalResource {
     }
 
     public Daemon daemonAtRelay() throws Exception {
-        if (relay == null) {
-            Home.Started started = own.start(Home.palfrey("relay", "serve", "--listen", "127.0.0.1:0"));
-            relay = started.process;
-            relayUrl = started.says("\"url\":\"([^\"]+)\"");
-        }
+        if (relay == null) startRelay();
         Daemon daemon = daemon();
         daemon.cli("init", "--token", own.cli("relay", "token").getString("token"));
         return daemon;
@@ -57,6 +54,14 @@ public final class Rig extends ExternalResource {
         try (Response response = new OkHttpClient().newCall(request).execute()) {
             return response.isSuccessful();
         }
+    }
+
+    /** On the same port as before, if it has run already. */
+    public void startRelay() throws Exception {
+        int port = relayUrl == null ? 0 : URI.create(relayUrl).getPort();
+        Home.Started started = own.start(Home.palfrey("relay", "serve", "--listen", "127.0.0.1:" + port));
+        relay = started.process;
+        relayUrl = started.says("\"url\":\"([^\"]+)\"");
     }
 
     public void stopRelay() throws InterruptedException {
