@@ -28,7 +28,7 @@ const toolOf = (grant: string) => grant.replace(/:.*/s, "").trim().toLowerCase()
 const scopeOf = (grant: string) => /:(.*)/s.exec(grant)?.[1];
 const isRecipient = (grant: string) => toolOf(grant) === SMS && grant.includes(":");
 
-export function reads(tool: Tool): boolean {
+export function reads(tool: PhoneRequest["tool"]): boolean {
   return tool === "device-geolocation" || tool.startsWith("read-");
 }
 

@@ -4,6 +4,7 @@ import type { Errand, Errands, PhoneAnswer } from "../generated/protocol";
 import type { Host } from "../state/held";
 import { recall, recallAll, remember, scopeOf } from "../state/storage";
 import { CAPABILITY_OF, perform } from "./deeds";
+import { reads } from "./grants";
 import { switchedOn } from "./switches";
 
 /** In memory alone, since a duplicated tab gets a copy of all storage. */
@@ -11,7 +12,7 @@ const TAKER = newRequestId();
 /** A tab that the owner can see gets the first chance. */
 const HIDDEN_DELAY_MS = 1000;
 
-/** On disk from the start of an act until the host has its answer. */
+/** On disk from the start of an act until the host has its answer. A read has none, so what it found is never stored. */
 interface Note {
   id: string;
   answer: PhoneAnswer;
@@ -51,12 +52,19 @@ async function take(host: Host, errand: Errand): Promise<void> {
 
 async function act(host: Host, errand: Errand, isLate: () => boolean): Promise<PhoneAnswer> {
   const note = (answer: PhoneAnswer) => remember(groupOf(host) + errand.id, { id: errand.id, answer } satisfies Note);
-  if (!switchedOn(host.key).includes(CAPABILITY_OF[errand.tool])) return { outcome: "switched-off" };
+  const isOn = () => switchedOn(host.key).includes(CAPABILITY_OF[errand.tool]);
+  const attempt = () => perform(host.key, errand).catch((thrown: unknown) => failed(explain(thrown).message));
+  if (!isOn()) return { outcome: "switched-off" };
   if (isLate()) return failed("The browser was asleep until it was too late, so nothing was done.");
+  if (reads(errand.tool)) {
+    const found = await attempt();
+    // A location can take long enough for the owner to switch it off.
+    return isOn() ? found : { outcome: "switched-off" };
+  }
   const earlier = recall(groupOf(host) + errand.id) as Note | null;
   if (earlier) return earlier.answer;
   if (!note({ outcome: "unknown" })) return failed("The browser's storage is full.");
-  const answer = await perform(host.key, errand).catch((thrown: unknown) => failed(explain(thrown).message));
+  const answer = await attempt();
   note(answer);
   return answer;
 }

@@ -39,6 +39,6 @@ export async function offerFor(host: string): Promise<Offer> {
     platform: "browser",
     capabilities: switchedOn(host).filter((capability) => capability !== "location" || !isBlocked),
     // Never guessed from the language: a wrong country would make a grant hold for another number.
-    region: /^[a-z]+(?:-[a-z]{4})?-([a-z]{2})\b/i.exec(navigator.language)?.[1]?.toUpperCase() ?? null,
+    region: null,
   };
 }

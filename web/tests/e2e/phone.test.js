@@ -37,13 +37,13 @@ async function use(host, name, input = {}, grant = name) {
 test("a browser lends only what is switched on, and every call is listed", async ({ host, relay, open }) => {
   expect(await use(host, "read-battery")).toContain("no linked phone");
   const app = await linked({ host, relay, open }, ["Location", "Battery", "Contacts", "Alarm"]);
-  expect((await host.call("phone.get")).offer).toMatchObject({ platform: "browser", region: "DE" });
+  expect((await host.call("phone.get")).offer).toMatchObject({ platform: "browser", region: null });
   await app.page.evaluate(() => scrollTo(0, 0));
   await app.audit();
   const place = JSON.parse(await use(host, "device-geolocation"));
   expect(place).toMatchObject({ ...HERE, via: "browser", timestamp: expect.stringMatching(/\+05:30$/) });
   expect(JSON.parse(await use(host, "read-battery")).level).toBeTypeOf("number");
-  expect(await use(host, "read-contacts")).toContain("A browser can't read contacts");
+  expect(await use(host, "read-contacts")).toContain("It takes the Android app");
   expect(await use(host, "send-email", { to: "ann@example.com" })).toContain("switched off");
 
   expect(JSON.parse(await use(host, "send-alarm", { title: "The site is down", description: "Since 03:12" })).ok).toBe(
@@ -72,6 +72,36 @@ test("a browser lends only what is switched on, and every call is listed", async
   await expect.poll(() => rows.count()).toBe(20);
   await app.button("Show more").click();
   await expect.poll(() => rows.count()).toBe(22);
+});
+
+test("a location is never stored, and isn't given once its switch is off", async ({ host, relay, open }) => {
+  const app = await linked({ host, relay, open }, ["Location"]);
+  await app.page.evaluate(() => {
+    const [store, locate] = [Storage.prototype.setItem, navigator.geolocation.getCurrentPosition];
+    window.stored = [];
+    Storage.prototype.setItem = function (...given) {
+      window.stored.push(...given);
+      store.apply(this, given);
+    };
+    navigator.geolocation.getCurrentPosition = (...given) => {
+      window.fix = () => {
+        window.fix = undefined;
+        locate.apply(navigator.geolocation, given);
+      };
+    };
+  });
+  const locate = async (meanwhile) => {
+    const told = use(host, "device-geolocation");
+    await expect.poll(() => app.page.evaluate(() => window.fix !== undefined)).toBe(true);
+    await meanwhile?.();
+    await app.page.evaluate(() => window.fix());
+    return told;
+  };
+  expect(JSON.parse(await locate())).toMatchObject(HERE);
+  expect(await locate(() => switchOf(app, "Location").click())).toContain("switched off");
+  const stored = (await app.page.evaluate(() => window.stored)).join();
+  expect(stored).toContain("lent.switches");
+  expect(stored).not.toMatch(/started|latitude/);
 });
 
 test.for([
