@@ -3,6 +3,7 @@ import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
 import { explain } from "./connection/connection";
 import { takesLinks } from "./connection/redeem";
 import { alarms } from "./phone/attend";
+import { BrowserScreen } from "./screens/browser/parts";
 import { FileScreen } from "./screens/FileScreen";
 import { HistoryScreen } from "./screens/HistoryScreen";
 import { InboxScreen } from "./screens/inbox/InboxScreen";
@@ -132,6 +133,8 @@ function screen(route: Route) {
       return <SettingsScreen />;
     case "phone":
       return <PhoneScreen />;
+    case "browser":
+      return <BrowserScreen />;
     case "usage":
       return <UsageScreen />;
     case "pair":

@@ -22,7 +22,7 @@ export interface Connection {
   readonly trouble: ReadonlySignal<Trouble | null>;
   /** When the host last said anything. */
   readonly heardAt: number | null;
-  /** Waits out any time offline. Give a `requestId` when the call has to outlive the page. */
+  /** Waits out any time offline, but one with a secret fails when its line ends. Give a `requestId` when the call has to outlive the page. */
   call<M extends Method>(method: M, params: Params<M>, requestId?: string): Promise<Result<M>>;
   /** Streams deliver each item once and in order, across reconnects, until the returned function is called. */
   feed(after: number, listener: Listener<FeedItem>): () => void;

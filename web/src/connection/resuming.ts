@@ -25,6 +25,8 @@ export const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "updates.list",
   "project.list",
   "clients.list",
+  "browser.get",
+  "passwords.list",
   "phone.get",
   "phone.activity",
   "phone.offer",
@@ -38,6 +40,7 @@ export const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "file.upload",
   "taskrun.list",
   "taskrun.get",
+  "taskrun.page",
   "taskrun.events",
   "taskrun.body",
   "taskrun.pending",
@@ -48,6 +51,9 @@ export const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "work.output",
 ]);
 
+/** These carry a secret, which is not held for a later line. */
+const SENT_ONCE: ReadonlySet<Method> = new Set<Method>(["taskrun.secret", "passwords.add"]);
+
 /** A call or a stream that has not ended. */
 interface Open {
   frame: () => ClientFrame;
@@ -55,6 +61,7 @@ interface Open {
   fail: (error: Refusal) => void;
   canAbandon?: boolean;
   isAbandoned?: boolean;
+  endsWithLine?: boolean;
 }
 
 export class ResumingConnection implements Connection {
@@ -86,7 +93,8 @@ export class ResumingConnection implements Connection {
     }, PATIENCE_MS);
     return new Promise<Result<M>>((resolve, fail) => {
       const canAbandon = request_id !== null && requestId === undefined;
-      this.start(id, { frame: () => frame, receive: resolve as Open["receive"], fail, canAbandon });
+      const endsWithLine = SENT_ONCE.has(method);
+      this.start(id, { frame: () => frame, receive: resolve as Open["receive"], fail, canAbandon, endsWithLine });
     }).finally(() => {
       clearTimeout(late);
     });
@@ -241,6 +249,7 @@ export class ResumingConnection implements Connection {
     this.stopWaiting();
     this.line?.close();
     this.line = null;
+    for (const [id, open] of this.open) if (open.endsWithLine) this.take(id)?.fail(unanswered());
   }
 }
 

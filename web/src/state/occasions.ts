@@ -1,4 +1,4 @@
-// The pages of a task's slots and events, or of the phone's uses. The feed carries neither, so news means a fresh first page.
+// The pages of a list whose items the feed doesn't carry, such as a task's slots. News means a fresh first page.
 import { batch, signal } from "@preact/signals";
 import { explain } from "../connection/connection";
 import type { Page, RpcError } from "../generated/protocol";

@@ -37,6 +37,21 @@ export function isInDoubt({ refusal }: Letter): boolean {
   return refusal?.message === IN_DOUBT.message;
 }
 
+/** The host refuses any words while a run waits for a secret, since they may be that secret. */
+function mayBeSecret({ code, message }: Fault): boolean {
+  return code === "conflict" && /^The run waits for a (password|code)\b|has just asked for a password/.test(message);
+}
+
+const ERASED: Fault = {
+  code: "conflict",
+  message: "Your message was not sent, because the run had asked for a password or a code.",
+  hint: "In case it held one, this browser has not kept it.",
+};
+
+export function isErased({ refusal }: Letter): boolean {
+  return refusal?.message === ERASED.message;
+}
+
 export class Outbox {
   readonly letters = signal<Letter[]>([]);
   private readonly group: string;
@@ -140,6 +155,11 @@ export class Outbox {
       const isGone = this.host.pairing && this.host.connection.reach.peek() === "closed";
       if (isGone || !this.has(letter)) return null;
       const refusal = explain(thrown);
+      if (letter.method === "task.followup" && mayBeSecret(refusal)) {
+        this.discard(letter);
+        this.keep({ ...letter, params: { ...letter.params, message: "" }, files: [], refusal: ERASED });
+        return null;
+      }
       // The host keeps only so many uploads, and only for a day.
       if (refusal.code === "not-found" && files.length > 0 && mayUploadAgain) {
         return this.deliver({ ...letter, files: files.map((file) => ({ ...file, sent: 0 })) }, false);

@@ -12,7 +12,17 @@ export type Shelf = (typeof SHELVES)[number];
 export type Route =
   | {
       screen:
-        "inbox" | "tasks" | "new-task" | "new-item" | "batch" | "settings" | "phone" | "usage" | "pair" | "missing";
+        | "inbox"
+        | "tasks"
+        | "new-task"
+        | "new-item"
+        | "batch"
+        | "settings"
+        | "phone"
+        | "browser"
+        | "usage"
+        | "pair"
+        | "missing";
     }
   | { screen: "work"; shelf: Shelf }
   | { screen: "item"; project: string; id: string; file: string }
@@ -39,6 +49,9 @@ export function routesOn(host: () => string) {
     },
     get phone() {
       return at("settings/phone");
+    },
+    get browser() {
+      return at("settings/browser");
     },
     get usage() {
       return at("usage");
@@ -87,7 +100,7 @@ export function parseRoute(hash: string): Route {
     if (area === "history") return { screen: area, query: field("q") };
   } else if (leaf === undefined) {
     if (area === "runs") return { screen: "run", id };
-    if (area === "settings" && id === "phone") return { screen: id };
+    if (area === "settings" && (id === "phone" || id === "browser")) return { screen: id };
     if (area === "work" && id === "new") return { screen: "new-item" };
     if (area === "work" && id === "approve") return { screen: "batch" };
     if (area === "work") return { screen: "item", project: field("project"), id, file: field("file") };

@@ -7,6 +7,7 @@ import type {
   Question,
   RpcError,
   SandboxKind,
+  SignIn,
   Usage,
 } from "../generated/protocol";
 
@@ -49,6 +50,7 @@ export type Block = { seq: number } & (
   | { kind: "setback" | "work"; text: string }
   | { kind: "question"; question: Question }
   | PhoneBlock
+  | { kind: "fill"; signIn: SignIn; error: RpcError | null }
   | { kind: "usage"; usage: Usage }
 );
 
@@ -129,6 +131,9 @@ export function fold(entries: readonly Entry[], atEnd = true): Block[] {
         else addBlock({ kind: "phone", seq, deed: "an earlier call of the phone", details: "", state, error });
         break;
       }
+      case "password-result":
+        addBlock({ kind: "fill", seq, signIn: entry.sign_in, error: entry.error });
+        break;
       case "work":
         addBlock({ kind: "work", seq, text: entry.text });
         break;
@@ -154,6 +159,8 @@ export function fold(entries: readonly Entry[], atEnd = true): Block[] {
         }
         if (entry.state === "aborted") addBlock({ kind: "setback", seq, text: "Aborted." });
         break;
+      case "page":
+      case "password-call":
       case "session":
         break;
     }

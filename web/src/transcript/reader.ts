@@ -5,9 +5,13 @@ import type { Connection } from "../connection/connection";
 import type { Entry, RpcError } from "../generated/protocol";
 import { BUDGET, head, tail, totalWeight } from "./stretch";
 
+export type PageEntry = Entry & { type: "page" };
+
 export interface View {
   /** Null until the first page is here. */
   entries: readonly Entry[] | null;
+  /** The latest that was seen, which outlasts the stretch that held it. */
+  page?: PageEntry;
   hasEarlier: boolean;
   hasLater: boolean;
   loading: boolean;
@@ -148,8 +152,10 @@ export class Reader {
 
   private show(change: Partial<View>): void {
     this.stale = false;
+    const [known, held] = [this.view.peek().page, this.entries.findLast((entry) => entry.type === "page")];
     this.view.value = {
       ...this.view.peek(),
+      page: held && held.seq > (known?.seq ?? 0) ? held : known,
       entries: [...this.entries],
       hasEarlier: (this.entries[0]?.seq ?? 1) > 1,
       hasLater: this.unwatch === null,

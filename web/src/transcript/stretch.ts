@@ -23,6 +23,8 @@ export function weight(entry: Entry): number {
       return ROW + entry.input.text.length / 8;
     case "tool-result":
       return ROW / 4 + entry.output.text.length / 8;
+    case "page":
+      return LINE + entry.url.length + entry.title.length;
     default:
       return ROW;
   }

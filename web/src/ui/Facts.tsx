@@ -1,5 +1,6 @@
 // Named values, and a task's access spelled out in full.
 import type { ComponentChildren } from "preact";
+import { isForLogins, loginsInWords, STEERING } from "../browser/grants";
 import type { Access, Grant, Task } from "../generated/protocol";
 import { grantsInWords, isForPhone, isGranted, LEAK, reads, TOOL_NAMES } from "../phone/grants";
 import { hasEvents } from "../schedule/sources";
@@ -38,7 +39,8 @@ export function WorksFact({ inPlace }: { inPlace: boolean }) {
 export function AgentOptionFacts({ task: { agent_options, triggers, standing } }: { task: Task }) {
   const { model, ask_permission, allow } = agent_options;
   const isExposed = standing.home_closed || hasEvents(triggers);
-  const tools = allow.filter((grant) => !isForPhone(grant));
+  const tools = allow.filter((grant) => !isForPhone(grant) && !isForLogins(grant));
+  const logins = loginsInWords(allow);
   const phone = grantsInWords(allow, isExposed);
   const mayLeak = isExposed && TOOL_NAMES.some((tool) => reads(tool) && isGranted(allow, tool, true));
   return (
@@ -60,6 +62,14 @@ export function AgentOptionFacts({ task: { agent_options, triggers, standing } }
             <div key={words}>{words}</div>
           ))}
           <span class="hint">With no asking. {mayLeak && LEAK}</span>
+        </Fact>
+      )}
+      {logins.length > 0 && (
+        <Fact name="Signs in">
+          {logins.map((words) => (
+            <div key={words}>{literal(words)}</div>
+          ))}
+          <span class="hint">With no asking. {isExposed && STEERING}</span>
         </Fact>
       )}
     </>

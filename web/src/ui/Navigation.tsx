@@ -15,7 +15,7 @@ const AREAS: { name: string; icon: IconName; href: (to: Routes) => string; scree
   { name: "Work", icon: "branch", href: (to) => to.work(), screens: ["work", "item", "new-item", "batch"] },
   { name: "Tasks", icon: "tasks", href: (to) => to.tasks, screens: ["tasks", "task", "new-task", "edit-task"] },
   { name: "History", icon: "clock", href: (to) => to.history(), screens: ["history"] },
-  { name: "Settings", icon: "sliders", href: (to) => to.settings, screens: ["settings", "phone", "usage"] },
+  { name: "Settings", icon: "sliders", href: (to) => to.settings, screens: ["settings", "phone", "browser", "usage"] },
 ];
 
 /** The present area, on the host that has these routes. */

@@ -11,6 +11,7 @@ import { ago, cost, soon } from "../text/format";
 import { baseName } from "../text/paths";
 import { HostName } from "./Hosts";
 import { StateDisc, StateName, Unsandboxed } from "./RunState";
+import { Wanted } from "./SignIn";
 
 export function RunList({ runs, withCost = false }: { runs: Run[]; withCost?: boolean }) {
   return (
@@ -26,7 +27,8 @@ export function RunList({ runs, withCost = false }: { runs: Run[]; withCost?: bo
 
 /** `host` is for a list that spans them. */
 export function RunRow({ run, host, withCost = false }: { run: Run; host?: Host; withCost?: boolean }) {
-  const summary = gist(news(run));
+  const secret = run.state === "needs-input" && run.question.secret;
+  const summary = secret ? <Wanted secret={secret} /> : gist(news(run));
   return (
     <a class="row run-row" href={(host?.to ?? to).run(run.id)}>
       <StateDisc run={run} />
@@ -36,7 +38,7 @@ export function RunRow({ run, host, withCost = false }: { run: Run; host?: Host;
           {run.unread && <span class="unread" role="img" aria-label="Unread" />}
           <time dateTime={run.updated_at}>{ago(run.updated_at, now.value)}</time>
         </span>
-        {summary && <span class="row-gist">{summary}</span>}
+        {summary && <span class={secret ? "row-gist whole" : "row-gist"}>{summary}</span>}
         <span class="meta">
           <StateName run={run} />
           <HostName host={host} />

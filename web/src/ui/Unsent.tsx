@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import type { RunView } from "../generated/protocol";
 import { reach, shownHost } from "../state/host";
-import { isInDoubt, textOf } from "../state/outbox";
+import { isErased, isInDoubt, textOf } from "../state/outbox";
 import type { Letter } from "../state/outbox";
 import { Uploads } from "./Attachments";
 import { Button } from "./Button";
@@ -57,6 +57,13 @@ export function Unsent({ letter, onEdit, onSent }: Props) {
         </Bubble>
         {!letter.sentBy && <div class="actions">{choices}</div>}
       </div>
+    );
+  }
+  if (isErased(letter)) {
+    return (
+      <Problem error={letter.refusal}>
+        <Button onClick={() => outbox.discard(letter)}>Dismiss</Button>
+      </Problem>
     );
   }
   return (

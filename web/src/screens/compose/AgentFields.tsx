@@ -1,16 +1,16 @@
 // The fields for how the chosen agent runs: its model, and whether it asks before it uses a tool.
-import { isForPhone } from "../../phone/grants";
 import { findAgent } from "../../state/host";
 import { literal } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Switch, TextField } from "../../ui/Fields";
+import { isPalfreys } from "./form";
 import type { FormProps } from "./form";
 import { chosenAgent } from "./Pickers";
 
 export function AgentFields({ form, edit }: FormProps) {
   // What is set stays in view, since the default agent can change under a draft.
   const { takes_model = false, can_ask = false } = findAgent(chosenAgent(form)) ?? {};
-  const tools = form.allow.filter((tool) => !isForPhone(tool));
+  const tools = form.allow.filter((tool) => !isPalfreys(tool));
   const remove = (tool: string) => edit({ allow: form.allow.filter((other) => other !== tool) });
   return (
     <>

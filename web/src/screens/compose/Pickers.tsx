@@ -5,6 +5,7 @@ import { Path } from "../../ui/Facts";
 import { Icon } from "../../ui/Icon";
 import { Sheet, useToggle } from "../../ui/Sheet";
 import { AddProject } from "./AddProject";
+import { isPalfreys } from "./form";
 import type { FormProps, TaskForm } from "./form";
 
 /** The agent that the picker shows, which is the one to send. Empty while none is known. */
@@ -18,7 +19,11 @@ export function AgentPicker({ form, edit }: FormProps) {
   const chosen = chosenAgent(form);
   const choose = (agent: string) => {
     const { takes_model, can_ask } = findAgent(agent) ?? {};
-    edit({ agent, ...(!takes_model && { model: "" }), ...(!can_ask && { asks: false, allow: [] }) });
+    edit({
+      agent,
+      ...(!takes_model && { model: "" }),
+      ...(!can_ask && { asks: false, allow: form.allow.filter(isPalfreys) }),
+    });
   };
   return (
     <span class="chip">

@@ -1,6 +1,7 @@
 // A task as the composer and the task editor hold it while it is being typed.
+import { isForLogins } from "../../browser/grants";
 import type { Access, AgentOptions, CreateTask, Grant, Task, UpdateTask } from "../../generated/protocol";
-import { tidied } from "../../phone/grants";
+import { isForPhone, tidied } from "../../phone/grants";
 
 export interface TaskForm {
   prompt: string;
@@ -57,6 +58,11 @@ export function formOf(task: Task | CreateTask): TaskForm {
     env: task.access?.env.join(" ") ?? "",
     grants: task.access?.grants ?? [],
   };
+}
+
+/** A grant of one of Palfrey's own tools, which holds whatever the agent. */
+export function isPalfreys(grant: string): boolean {
+  return isForPhone(grant) || isForLogins(grant);
 }
 
 function accessOf(form: TaskForm): Access {

@@ -1,5 +1,6 @@
 // Where a prompt is written and started as a one-off run.
 import { useRef } from "preact/hooks";
+import { loginsInWords } from "../../browser/grants";
 import { PROMPT_BYTES } from "../../generated/protocol";
 import type { RunView } from "../../generated/protocol";
 import { grantsInWords } from "../../phone/grants";
@@ -16,6 +17,7 @@ import { Icon } from "../../ui/Icon";
 import { Sheet, useToggle } from "../../ui/Sheet";
 import { Unsent } from "../../ui/Unsent";
 import { BLANK, formOf, optionCount, rejoin, specOf } from "../compose/form";
+import { LoginGrants } from "../compose/LoginGrants";
 import { Options } from "../compose/Options";
 import { PhoneGrants } from "../compose/PhoneGrants";
 import { AgentPicker, chosenAgent, ProjectNote, ProjectPicker } from "../compose/Pickers";
@@ -30,7 +32,7 @@ export function Composer() {
   const agent = chosenAgent(form);
   const complaint = overLimit(form.prompt, PROMPT_BYTES);
   const ready = form.prompt.trim() !== "" && complaint === null && !files.busy;
-  const count = optionCount(form) + grantsInWords(form.allow, false).length;
+  const count = optionCount(form) + grantsInWords(form.allow, false).length + loginsInWords(form.allow).length;
 
   const show = (run: RunView | null) => run && whileShown(() => go(to.run(run.id)));
   const start = () => {
@@ -92,6 +94,7 @@ export function Composer() {
         <Options form={form} edit={edit} />
         <div class="steps parts">
           <PhoneGrants form={form} edit={edit} />
+          <LoginGrants form={form} edit={edit} />
         </div>
         <Button look="primary" onClick={options.close}>
           Done

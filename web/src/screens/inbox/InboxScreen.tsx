@@ -25,6 +25,7 @@ import { Composer } from "./Composer";
 import { Letters } from "./Letters";
 import { LinkOffer } from "./LinkOffer";
 import { NoAgent } from "./NoAgent";
+import { SecretAnswer } from "./SecretAnswer";
 import { Updates } from "./Updates";
 
 const RECENT_RUNS = 4;
@@ -109,6 +110,7 @@ function runRows(runs: { host: Host; run: Run }[]) {
   return runs.map(({ host, run }) => (
     <li key={`${host.key} ${run.id}`}>
       <RunRow run={run} host={host} />
+      {run.state === "needs-input" && <SecretAnswer key={run.question.id} host={host} run={run} />}
     </li>
   ));
 }

@@ -1,6 +1,6 @@
 // Messages that no host has taken. The owner may have long left the screen where they wrote, or be unable to reach it.
 import { hosts, shown } from "../../state/host";
-import { isInDoubt, textOf } from "../../state/outbox";
+import { isErased, isInDoubt, textOf } from "../../state/outbox";
 import { plural } from "../../text/format";
 import { HostName } from "../../ui/Hosts";
 import { Icon } from "../../ui/Icon";
@@ -25,7 +25,9 @@ export function Letters({ refused }: { refused: boolean }) {
                 <Icon name={refused ? "alert" : "clock"} />
               </span>
               <span class="row-body">
-                <span class="row-title">{textOf(letter).slice(0, 200)}</span>
+                <span class="row-title">
+                  {isErased(letter) ? "A message that was not kept" : textOf(letter).slice(0, 200)}
+                </span>
                 <span class="meta">
                   <HostName host={host} />
                   {isInDoubt(letter) && <span>May have been sent</span>}

@@ -10,6 +10,7 @@ import { Button } from "../../ui/Button";
 import { Problem, QueryProblem } from "../../ui/Problem";
 import { Loading } from "../../ui/States";
 import { Unsent } from "../../ui/Unsent";
+import { PageView, SecretCard } from "../browser/parts";
 import { ConfirmCard } from "./ConfirmCard";
 import { holdingPlace, useFollowing } from "./follow";
 import { Message } from "./Message";
@@ -22,17 +23,20 @@ import { Withdrawn } from "./Withdrawn";
 import { WorkCard } from "./WorkCard";
 
 export function Conversation({ run }: { run: Run }) {
-  const { connection, outbox } = shownHost();
+  const host = shownHost();
+  const { connection, outbox } = host;
   const following = useFollowing();
   const reader = useMemo(() => new Reader(connection, run.id, () => following.peek()), [run.id]);
   useLayoutEffect(() => {
     void reader.latest();
     return () => reader.close();
   }, [reader]);
-  const { entries, hasEarlier, hasLater, loading, error } = reader.view.value;
+  const { entries, page: latestPage, hasEarlier, hasLater, loading, error } = reader.view.value;
+  const wasOver = useMemo(() => hasEnded(run), [run.id]);
 
   const reply = useReply(run.id);
   const question = run.state === "needs-input" ? run.question : null;
+  const secret = question?.secret;
   const answered = reply.letters.some(
     ({ refusal, params }) => question && !refusal && params.question_id === question.id,
   );
@@ -81,17 +85,28 @@ export function Conversation({ run }: { run: Run }) {
           </div>
         )}
         {error && <Problem error={error} retry={() => void reader.latest()} />}
+        {latestPage && (
+          <PageView
+            run={run.id}
+            latest={latestPage}
+            isLive={run.state === "running" || question !== null}
+            startsOpen={!wasOver}
+          />
+        )}
         <QueryProblem query={pending} />
         {confirming && <ConfirmCard run={run} messages={held} />}
         {!confirming &&
           held.map(({ number, text }) => <Message key={number} run={run} text={text} note={heldNote(run)} />)}
-        {question && <QuestionCard key={question.id} run={run} question={question} answered={answered} send={send} />}
+        {secret && <SecretCard key={question.id} host={host} run={run.id} question={question} secret={secret} />}
+        {question && !secret && (
+          <QuestionCard key={question.id} run={run} question={question} answered={answered} send={send} />
+        )}
         <SetbackCard key={run.updated_at} run={run} />
         {run.planning && run.state === "succeeded" && <PlanCard run={run} />}
         {run.work?.item && hasEnded(run) && (
           <WorkCard key={run.work.item} run={run} name={{ project: run.work.project, id: run.work.item }} />
         )}
-        <Withdrawn run={run.id} messages={withdrawn} send={neverStarted(run) ? undefined : send} />
+        <Withdrawn run={run.id} messages={withdrawn} send={neverStarted(run) || secret ? undefined : send} />
         {reply.letters.map((letter) => (
           <Unsent key={letter.id} letter={letter} onEdit={reply.takeBack} />
         ))}
@@ -109,7 +124,8 @@ export function Conversation({ run }: { run: Run }) {
               <Button icon="down" label="Jump to the end" onClick={() => void toEnd()} />
             </div>
           )}
-          <ReplyForm reply={reply} placeholder={invitation(run)} send={send} />
+          {/* What is typed in the box is stored as a draft, so there is none while a secret is wanted. */}
+          {!secret && <ReplyForm reply={reply} placeholder={invitation(run)} send={send} />}
         </div>
       )}
     </>

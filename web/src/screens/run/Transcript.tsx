@@ -11,7 +11,9 @@ import type { Block } from "../../transcript/blocks";
 import { AccessFacts } from "../../ui/Facts";
 import { Icon } from "../../ui/Icon";
 import { Unsandboxed } from "../../ui/RunState";
+import { Wanted } from "../../ui/SignIn";
 import { Words } from "../../ui/Words";
+import { Fill } from "./Fill";
 import { Given } from "./Message";
 import { PhoneCall } from "./PhoneCall";
 import { Steps } from "./Steps";
@@ -82,7 +84,16 @@ function Content({ block, run, live, growing }: ContentProps) {
       return <Steps steps={block.steps} run={run} live={live} />;
     case "phone":
       return <PhoneCall block={block} live={live} />;
+    case "fill":
+      return <Fill block={block} />;
     case "question":
+      if (block.question.secret) {
+        return (
+          <p class="asked">
+            <Wanted secret={block.question.secret} />
+          </p>
+        );
+      }
       return (
         <div class="asked">
           <Markdown text={block.question.text} run={run} />

@@ -6,6 +6,7 @@ import { moment } from "../../text/format";
 import type { HostInfo } from "../../generated/protocol";
 import { Fact, Path } from "../../ui/Facts";
 import { Icon } from "../../ui/Icon";
+import type { IconName } from "../../ui/Icon";
 import { Screen, Section } from "../../ui/Screen";
 import { Segments } from "../../ui/Segments";
 import { Loading } from "../../ui/States";
@@ -30,6 +31,7 @@ export function SettingsScreen() {
           {values && <RunSettings values={values} />}
           {values && <Unattended values={values} />}
           <Agents />
+          <Browser />
           <Projects />
           {values && <Sandbox sandbox={host.sandbox} values={values} />}
           {values && <Notifications values={values} />}
@@ -44,20 +46,44 @@ export function SettingsScreen() {
   );
 }
 
+function Browser() {
+  return (
+    <Section title="Browser">
+      <Door
+        href={to.browser}
+        icon="key"
+        title="Browser and passwords"
+        hint="For errands on websites, and signing in to them"
+      />
+    </Section>
+  );
+}
+
 function Phone() {
   return (
     <Section title="Phone">
-      <div class="card rows">
-        <a class="row" href={to.phone}>
-          <Icon name="phone" />
-          <span class="row-body">
-            <span class="row-title">Let agents use your phone</span>
-            <span class="hint">The linked device, what it lends, and its activity</span>
-          </span>
-          <Icon name="next" />
-        </a>
-      </div>
+      <Door
+        href={to.phone}
+        icon="phone"
+        title="Let agents use your phone"
+        hint="The linked device, what it lends, and its activity"
+      />
     </Section>
+  );
+}
+
+function Door({ href, icon, title, hint }: { href: string; icon: IconName; title: string; hint: string }) {
+  return (
+    <div class="card rows">
+      <a class="row" href={href}>
+        <Icon name={icon} />
+        <span class="row-body">
+          <span class="row-title">{title}</span>
+          <span class="hint">{hint}</span>
+        </span>
+        <Icon name="next" />
+      </a>
+    </div>
   );
 }
 

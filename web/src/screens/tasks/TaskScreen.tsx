@@ -16,6 +16,7 @@ import { ListEnd, Loading } from "../../ui/States";
 import { History } from "./History";
 import { Holdup } from "./Holdup";
 import { Draft, Plan } from "./Plan";
+import { SignOut } from "./SignOut";
 import { useStart } from "./start";
 import { Terms, When } from "./TaskFacts";
 import { TriggerAlerts } from "./TriggerAlerts";
@@ -75,6 +76,7 @@ function Overview({ task }: { task: Task }) {
       {task.triggers.webhook && <Webhook id={task.id} />}
       <Plan task={task} drafting={drafting} />
       <Terms task={task} />
+      <SignOut task_id={task.id} />
       <Section title="Runs">
         {runs?.length === 0 && <p class="hint">This task hasn't run yet.</p>}
         {runs && runs.length > 0 && <RunList runs={runs} withCost />}

@@ -5,6 +5,7 @@ import { settings } from "../../../state/host";
 import { Fold } from "../../../ui/Fold";
 import { LimitFields } from "../../../ui/LimitFields";
 import { optionCount } from "../../compose/form";
+import { LoginGrants } from "../../compose/LoginGrants";
 import { Options } from "../../compose/Options";
 import { PhoneGrants } from "../../compose/PhoneGrants";
 import { triggersOf } from "./form";
@@ -21,6 +22,7 @@ export function Advanced({
   const sources = eventSources(triggersOf(form));
   const defaults = taskDefaults(settings.value?.limits, sources.length > 0);
   const limits = limitsComplaint(form.limits) ? "Not valid" : limitsInWords(limitsOf(form.limits), defaults);
+  const isExposed = isHomeClosed || sources.length > 0;
   const options = optionCount(form);
   const boundary = form.boundary.trim().replace(/\s*\n\s*/g, ", ") || "any path";
   return (
@@ -28,7 +30,8 @@ export function Advanced({
       <Fold name="Event triggers" icon="bolt" summary={sources.join(", ") || "None"}>
         <TriggerFields form={form} edit={edit} />
       </Fold>
-      <PhoneGrants form={form} edit={edit} isExposed={isHomeClosed || sources.length > 0} />
+      <PhoneGrants form={form} edit={edit} isExposed={isExposed} />
+      <LoginGrants form={form} edit={edit} isExposed={isExposed} />
       <Fold name="Limits" icon="gauge" summary={limits}>
         <p class="hint">An empty field keeps its default, and 0 means no limit. Time spent waiting doesn't count.</p>
         <LimitFields form={form.limits} defaults={defaults} onChange={(next) => edit({ limits: next })} />
