@@ -43,6 +43,14 @@ afterEach(() => {
   vi.unstubAllGlobals();
 });
 
+test.for(["taskrun.secret", "passwords.add"])("%s fails with its line, and is not sent on the next", async (method) => {
+  const reply = connection.call(method, { secret: "hunter2" });
+  expect(JSON.stringify(socket().sent)).toContain("hunter2");
+  reconnect();
+  await expect(reply).rejects.toThrow("may have been done");
+  expect(JSON.stringify(socket().sent)).not.toContain("hunter2");
+});
+
 test("an unanswered call is sent again under the same request id, and an answered one is not", async () => {
   const reply = connection.call("taskrun.abort", { run_id: "r" });
   const [, first] = socket().sent;

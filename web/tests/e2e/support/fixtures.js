@@ -8,6 +8,7 @@ import { Host } from "./host.js";
 import { PushService } from "./push.js";
 import { Relay } from "./relay.js";
 import { Repository } from "./repository.js";
+import { Site } from "./site.js";
 
 /* eslint no-empty-pattern: "off" -- Vitest reads what a fixture needs from its pattern. */
 export const test = base.extend({
@@ -64,6 +65,13 @@ export const test = base.extend({
     otherHost.env.SSL_CERT_FILE = idleHost.env.SSL_CERT_FILE;
     await use(service);
     await service.close();
+  },
+
+  /** A site to sign in to, and the pinned browser for the host's runs. */
+  site: async ({ host }, use) => {
+    const site = await new Site(host).start();
+    await use(site);
+    await site.close();
   },
 
   /** A git project, with the shell agent cast as its builder and reviewer. */

@@ -18,6 +18,8 @@ import { promisify } from "node:util";
 
 export const BINARY = resolve(process.env.PALFREY_BIN ?? join(import.meta.dirname, "../../../../target/debug/palfrey"));
 
+export const PINNED = join(import.meta.dirname, "../../../../tests/agents/node_modules");
+
 const CATALOGUE = ["builtin", "others"]
   .map((name) => readFileSync(join(import.meta.dirname, `../../../../crates/agents/src/${name}.toml`), "utf8"))
   .flatMap((toml) => toml.match(/(?<=^\[)[\w-]+(?=\])/gm))

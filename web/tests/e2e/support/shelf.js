@@ -1,10 +1,10 @@
-// Where a host gets software: an npm registry with one package, and a folder of Palfrey's releases.
+// Where a host gets software: an npm registry with a tool and the browser, and a folder of Palfrey's releases.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join } from "node:path";
-import { BINARY, write } from "./host.js";
+import { BINARY, PINNED, write } from "./host.js";
 
 export class Shelf {
   versions = {};
@@ -32,6 +32,21 @@ export class Shelf {
     this.versions[version] = { ...manifest, dist: { tarball: `${this.url}/${archive}` } };
     const about = { name: "tool", "dist-tags": { latest: version }, versions: this.versions };
     write(join(this.folder, "tool.json"), JSON.stringify(about));
+  }
+
+  /** The pinned browser under this version, with its one dependency inside it. */
+  publishBrowser(version) {
+    const [folder, archive] = [join(this.folder, "package"), `cli-${version}.tgz`];
+    cpSync(join(PINNED, "@playwright/cli"), folder, { recursive: true });
+    cpSync(join(PINNED, "playwright-core"), join(folder, "node_modules/playwright-core"), { recursive: true });
+    const pinned = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const dependencies = { "playwright-core": pinned.dependencies["playwright-core"] };
+    const manifest = { ...pinned, version, dependencies, bundleDependencies: ["playwright-core"] };
+    write(join(folder, "package.json"), JSON.stringify(manifest));
+    execFileSync("tar", ["-czf", archive, "package"], { cwd: this.folder });
+    const versions = { [version]: { ...manifest, dist: { tarball: `${this.url}/${archive}` } } };
+    const about = { name: pinned.name, "dist-tags": { latest: version }, versions };
+    write(join(this.folder, "@playwright%2fcli"), JSON.stringify(about));
   }
 
   /** The binary under test, behind a script that gives this version. */
