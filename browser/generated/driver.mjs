@@ -920,7 +920,9 @@ async function serve(request) {
 async function answer(request) {
   clearTimeout(pause);
   try {
-    say({ id: request.id, result: { Ok: await serve(request) ?? null } });
+    const result = await serve(request);
+    if (request.op === "fill") await look().catch(() => void 0);
+    say({ id: request.id, result: { Ok: result ?? null } });
   } catch (error) {
     const cause = `The browser failed: ${String(error).slice(0, 2e3)}`;
     const { code, message, hint } = error instanceof Refusal ? error : new Refusal("unavailable", cause);

@@ -60,7 +60,10 @@ async function serve(request: Request): Promise<unknown> {
 async function answer(request: Request): Promise<void> {
   clearTimeout(pause);
   try {
-    say({ id: request.id, result: { Ok: (await serve(request)) ?? null } });
+    const result = await serve(request);
+    // The run may end at once, and how a sign-in went is what its owner wants to see.
+    if (request.op === "fill") await look().catch(() => undefined);
+    say({ id: request.id, result: { Ok: result ?? null } });
   } catch (error) {
     const cause = `The browser failed: ${String(error).slice(0, 2000)}`;
     const { code, message, hint } = error instanceof Refusal ? error : new Refusal("unavailable", cause);

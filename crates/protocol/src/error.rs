@@ -31,6 +31,8 @@ pub enum Code {
     Conflict,
     /// The question or confirmation was answered already.
     Settled,
+    /// The run waits for a secret, so a reply in words may be one. A client should keep no copy of it.
+    WantsSecret,
     /// What was shown is no longer what is there.
     Stale,
     /// A repository's journal has been changed.

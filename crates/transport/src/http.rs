@@ -64,7 +64,7 @@ pub fn refusal(error: Error) -> Response {
         Code::Conflict | Code::Settled | Code::Stale | Code::Tampered | Code::NoAgent | Code::NoSandbox => {
             StatusCode::CONFLICT
         }
-        Code::NoPhone | Code::SwitchedOff | Code::Denied => StatusCode::CONFLICT,
+        Code::NoPhone | Code::SwitchedOff | Code::Denied | Code::WantsSecret => StatusCode::CONFLICT,
         Code::Unavailable | Code::Unreachable | Code::Unknown => StatusCode::SERVICE_UNAVAILABLE,
         Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     };

@@ -382,7 +382,7 @@ invited: ClientId | null, items: Array<Client>,
  */
 next: string | null, };
 
-export type Code = "invalid" | "too-large" | "unauthorized" | "forbidden" | "not-found" | "conflict" | "settled" | "stale" | "tampered" | "no-agent" | "no-sandbox" | "no-phone" | "switched-off" | "denied" | "unreachable" | "unknown" | "unavailable" | "internal";
+export type Code = "invalid" | "too-large" | "unauthorized" | "forbidden" | "not-found" | "conflict" | "settled" | "wants-secret" | "stale" | "tampered" | "no-agent" | "no-sandbox" | "no-phone" | "switched-off" | "denied" | "unreachable" | "unknown" | "unavailable" | "internal";
 
 export type Completion = { at: Time,
 /**

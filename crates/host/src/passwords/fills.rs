@@ -8,6 +8,7 @@ use palfrey_protocol::{
 use palfrey_runner::control::{Order, PasswordOrder};
 use palfrey_runner::fenced;
 use palfrey_store::Store;
+use palfrey_work::words::OURS;
 
 use super::origin::origin;
 use super::vault::{Entry, Vault};
@@ -113,7 +114,7 @@ pub fn reply(cx: &Context, run: &RunId, (id, question): (u64, SecretQuestion), w
     let permission = Permission::of(words).filter(|permission| saved || *permission == Permission::Denied);
     let permission = permission.ok_or_else(|| {
         Error::new(
-            Code::Conflict,
+            Code::WantsSecret,
             format!("The run waits for a {}, and a reply would be shown to the agent.", noun(&sign_in)),
         )
         .hint(format!("Give it in the app's masked field, or with `palfrey runs secret {run}`. Or reply Deny."))
@@ -158,7 +159,7 @@ fn release(
 ) -> Result<RunView> {
     let Run { id: run, task_id, .. } = cx.host.lock().store.find_run(run)?.run;
     let message = format!(
-        "Palfrey may fill in the {} for {}. If `{FILL_PASSWORD}` has not returned, call it again.",
+        "{OURS}the owner has given the {} for {}. If `{FILL_PASSWORD}` has not returned, call it again.",
         noun(&sign_in),
         sign_in.login.origin
     );

@@ -127,10 +127,22 @@ pub fn allow(store: &Store, mut task: Task, tool: String) -> Result<()> {
     store.put_task(&task)
 }
 
+/// An "ok" that was written for something else, and waited offline, must release no password and send no SMS.
+fn require_seen(reply: &rpc::FollowUp) -> Result<()> {
+    match (reply.question_id, Permission::of(&reply.message)) {
+        (None, Some(Permission::Once | Permission::Always)) => {
+            Err(Error::new(Code::Conflict, "The run has a question that this reply was not written for.")
+                .hint("Answer that."))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub fn follow_up(cx: &Context, params: rpc::FollowUp) -> Result<RunView> {
     check_message(&params.message)?;
     // A repeat of an earlier reply is not an answer to what is open now.
     if let Some(question) = fills::awaited(cx, &params.run_id, params.question_id)?.filter(|_| !cx.is_repeat()) {
+        require_seen(&params)?;
         return fills::reply(cx, &params.run_id, question, &params.message);
     }
     let uploads = params.attachments.unwrap_or_default();
@@ -141,11 +153,12 @@ pub fn follow_up(cx: &Context, params: rpc::FollowUp) -> Result<RunView> {
         let question = open_question(&record, params.question_id)?;
         let answers = question.map(|question| question.id);
         if question.is_some_and(|question| question.secret.is_some()) {
-            return Err(not_now(run, "it has just asked for a password"));
+            return Err(Error { code: Code::WantsSecret, ..not_now(run, "it has just asked for a password") });
         }
         if let Some(tool) = question.and_then(|question| question.tool.clone()) {
             cx.require_owner("the answer to a permission prompt")?;
             let call = question.and_then(|question| question.phone_call);
+            call.map(|_| require_seen(&params)).transpose()?;
             call.into_iter().try_for_each(|call| phone::calls::decide(store, &run.id, call, &params.message))?;
             if let Some(permission) = Permission::of(&params.message) {
                 // A CLI names its own prompts, and so must not be able to name one of Palfrey's grants.

@@ -24,6 +24,12 @@ pub fn dispatch(out: Out, command: Runs) -> Result<Exit> {
         Runs::Log { id, follow, cursor } => log(out, client, RunId(id), follow, cursor.unwrap_or(0)),
         Runs::Reply { id, text, question, attach, wait } => {
             let (message, attachments) = (input::text(text)?, input::upload(client, &attach.attach)?);
+            let question = question.or(match client.call(rpc::GetRun { run_id: RunId(id.clone()) })?.run.status {
+                Status::NeedsInput { question } if question.phone_call.is_some() || question.secret.is_some() => {
+                    Some(question.id)
+                }
+                _ => None,
+            });
             resume(out, client, id, wait, |run_id| rpc::FollowUp {
                 run_id,
                 message,

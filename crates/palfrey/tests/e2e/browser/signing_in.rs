@@ -19,7 +19,7 @@ fn the_owner_types_it_once_and_each_task_asks_before_its_first_use() {
         [&wanted["origin"], &wanted["username"], &wanted["saved"]],
         [&json!(bank), &json!("ann"), &json!(false)]
     );
-    has(&errand.refused("conflict", &["runs", "reply", id(&run), PASSWORD]), "runs secret");
+    has(&errand.refused("wants-secret", &["runs", "reply", id(&run), PASSWORD]), "runs secret");
     let given = json!({"run_id": run["id"], "question_id": run["question"]["id"], "secret": "x", "save": true});
     assert_eq!(errand.rpc(&errand.script_token(), "taskrun.secret", given).code(), "forbidden");
     errand.ok(&["restart"]);
@@ -36,6 +36,8 @@ fn the_owner_types_it_once_and_each_task_asks_before_its_first_use() {
     errand.plans(SIGN_IN);
     let run = errand.json(3, &["run", &second]);
     assert_eq!(run["question"]["choices"], json!(["Allow once", "Always for this task", "Deny"]));
+    let stray = json!({"run_id": run["id"], "message": "ok"});
+    assert_eq!(errand.rpc(&errand.browser_token(), "task.followup", stray).code(), "conflict");
     errand.ok(&["runs", "reply", id(&run), "Always for this task"]);
     assert_eq!(
         errand.ok(&["task", "show", &second])["agent_options"]["allow"],
@@ -90,7 +92,7 @@ fn a_look_alike_gets_nothing_and_the_owner_is_warned() {
     let run = errand.json(3, &["run", &task]);
     has(text(&run["question"]["text"]), &format!("at {fake} "));
     has(text(&run["question"]["secret"]["warnings"][0]), &format!("This is not {}", errand.site.at("bank")));
-    errand.refused("conflict", &["runs", "reply", id(&run), "Allow once"]);
+    errand.refused("wants-secret", &["runs", "reply", id(&run), "Allow once"]);
     errand.ok(&["runs", "reply", id(&run), "Deny"]);
     let parts = errand.parts(&run);
     has(&parts[0], &format!("That field belongs to {fake}"));
