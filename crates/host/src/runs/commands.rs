@@ -145,7 +145,7 @@ pub fn follow_up(cx: &Context, params: rpc::FollowUp) -> Result<RunView> {
         require_seen(&params)?;
         return fills::reply(cx, &params.run_id, question, &params.message);
     }
-    let uploads = params.attachments.unwrap_or_default();
+    let uploads = params.attachments.clone().unwrap_or_default();
     let sent = change(cx, |store, lent| {
         let record = store.find_run(&params.run_id)?;
         let (run, task) = (&record.run, store.task(&record.run.task_id)?);
@@ -181,7 +181,7 @@ pub fn follow_up(cx: &Context, params: rpc::FollowUp) -> Result<RunView> {
         if answers.is_none() {
             rehearsed?;
         }
-        let message = params.message + &attachments::attach(&cx.host.paths, &record.run, &uploads)?;
+        let message = params.message.clone() + &attachments::attach(&cx.host.paths, &record.run, &uploads)?;
         send(store, record, &message, answers)
     });
     sent.inspect(|_| attachments::forget(&cx.host.paths, &uploads))
