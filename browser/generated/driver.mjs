@@ -6,6 +6,7 @@ import { mkdirSync, existsSync, readFileSync, writeFileSync, renameSync, rmSync,
 import { tmpdir } from "node:os";
 import { join, basename } from "node:path";
 import { randomUUID } from "node:crypto";
+import { unescape } from "node:querystring";
 import { setTimeout as setTimeout$1 } from "node:timers/promises";
 class Refusal extends Error {
   constructor(code, message, hint) {
@@ -49,14 +50,20 @@ function describe(field) {
   const signature = ["name", "id", "placeholder", "aria-label"].map((name) => field.getAttribute(name) ?? "").join("\n");
   const labels = Array.from(field.labels ?? [], (label) => label.textContent).join(" ");
   const isNamedSo = /otp|2fa|mfa|code|(^|[^a-z])pin($|[^a-z])/i.test(`${signature} ${labels}`);
-  const action = field.form?.getAttribute("action");
+  const buttons = Array.from(document.querySelectorAll("[formaction]"));
+  const theirs = buttons.filter(({ form }) => form && form === field.form).map((it) => it.getAttribute("formaction"));
+  const purpose = field.getAttribute("autocomplete") ?? "";
   return {
     type: field.type,
     signature,
-    isOneTime: (field.getAttribute("autocomplete") ?? "").includes("one-time-code"),
+    isOneTime: purpose.includes("one-time-code"),
+    isForNew: purpose.includes("new-password"),
+    names: [field.name, field.id].filter(Boolean),
     looksLikeCode: isNamedSo || field.maxLength === 1,
     isWritable: !field.disabled && !field.readOnly,
-    action: action ? new URL(action, field.baseURI).href : void 0
+    actions: [field.form?.getAttribute("action"), ...theirs].flatMap(
+      (it) => it ? [new URL(it, field.baseURI).href] : []
+    )
   };
 }
 function enter(field, { text, type }) {
@@ -109,12 +116,47 @@ function rewrite(spots, changes) {
     } else if (node) node.nodeValue = text;
   }
 }
+async function storage() {
+  const texts = Object.values(localStorage).map(String);
+  const done = (request) => new Promise(
+    (resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject })
+  );
+  for (const { name = "" } of await indexedDB.databases()) {
+    const database = await done(indexedDB.open(name));
+    for (const store of database.objectStoreNames) {
+      const records = await done(database.transaction(store).objectStore(store).getAll(null, 1e3));
+      texts.push(JSON.stringify(records, (_, value) => typeof value === "bigint" ? 0 : value));
+    }
+    database.close();
+  }
+  return texts;
+}
 const ORIGIN_ENGINE = `({
   query: (root, origin) => (self.origin === origin ? root : null),
   queryAll: (root, origin) => (self.origin === origin ? [root] : []),
 })`;
+const isCookieOf = (origin, domain) => `.${new URL(origin).hostname}`.endsWith(domain.replace(/^\.?/, "."));
+async function stored(context, sites, frames) {
+  const cookies = (await context.cookies()).filter(({ domain }) => sites.some((site) => isCookieOf(site, domain)));
+  const storages = await Promise.all(frames.map((frame) => frame.evaluate(storage).catch(() => [])));
+  return [...cookies.map(({ value }) => value), ...storages.flat()];
+}
+async function dropSecrets(context, all) {
+  const holds = (text) => all.some(({ secret }) => secret.isIn(text));
+  const [pages, blank, found] = [context.pages(), await context.newPage(), []];
+  await Promise.all(pages.map((page) => page.close()));
+  for (const { name, domain, path, value } of await context.cookies()) {
+    if (holds(value)) await context.clearCookies({ name, domain, path });
+  }
+  await blank.route("**", (route) => route.fulfill({ contentType: "text/html" }));
+  for (const site of new Set(all.flatMap(({ sites }) => sites))) {
+    await blank.goto(site, { waitUntil: "commit" });
+    if ((await blank.evaluate(storage)).some(holds)) found.push(site);
+  }
+  return found;
+}
 const STORES = "local_storage,indexeddb,file_systems,cache_storage,service_workers";
-const CLOSE_MS = 3e3;
+const CLOSE_MS = 6e3;
 class Launcher {
   constructor(script2, program2) {
     this.program = program2;
@@ -164,16 +206,17 @@ class Chromium {
   /** Whether the agent has tampered with this start of it. */
   isTampered = false;
   /** What it has been given, and may still hold. */
-  secrets = [];
+  filled = [];
+  /** The sites that it was signed out of as it started. */
+  signedOut = [];
   keptCookies = "";
   async settleIn() {
     const { holding, sessionCookies } = this.profile.facts;
     await this.context.addCookies(sessionCookies);
-    for (const origin of holding) {
+    for (const origin of this.signedOut = holding) {
       await this.emptyStorage(origin);
-      for (const cookie of await this.context.cookies()) {
-        const isIts = `.${new URL(origin).hostname}`.endsWith(cookie.domain.replace(/^\.?/, "."));
-        if (isIts) await this.context.clearCookies({ domain: cookie.domain });
+      for (const { domain } of await this.context.cookies()) {
+        if (isCookieOf(origin, domain)) await this.context.clearCookies({ domain });
       }
     }
     await this.keepCookies();
@@ -203,27 +246,21 @@ class Chromium {
     if (spelled !== this.keptCookies) this.profile.note({ sessionCookies });
     this.keptCookies = spelled;
   }
-  /** If this is cut short, the next start does the rest by emptying more. */
-  async close() {
+  /** If this is cut short, the next start signs out of each site that was given a secret. `all` has earlier starts' too. */
+  async close(all) {
+    const echoed = all.filter(({ isEchoed }) => isEchoed);
+    const holding = echoed.flatMap(({ sites }) => sites);
+    this.profile.note({ holding: [.../* @__PURE__ */ new Set([...this.profile.facts.holding, ...holding])] });
+    for (const filled of echoed) filled.isEchoed = false;
     const tidy = async () => {
-      if (this.secrets.length > 0) await this.dropSecrets();
+      const sought = this.filled.filter(({ secret }) => !secret.isGuessable);
+      for (const site of sought.length > 0 ? await dropSecrets(this.context, sought) : [])
+        await this.emptyStorage(site);
       await this.keepCookies();
-      this.profile.note({ holding: [] });
+      this.profile.note({ holding });
     };
-    await inTime(CLOSE_MS, tidy()).catch(console.error);
+    await inTime(CLOSE_MS, tidy()).catch(() => void 0);
     await this.context.close();
-  }
-  /** Some sites remember a password in a cookie or in storage, where the next start would let a script read it. */
-  async dropSecrets() {
-    const holds = (kept) => this.secrets.some((secret) => secret.isIn(JSON.stringify(kept)));
-    const pages = this.context.pages();
-    await this.context.newPage();
-    await Promise.all(pages.map((page) => page.close()));
-    const { cookies, origins } = await this.context.storageState({ indexedDB: true });
-    for (const { name, domain, path, value } of cookies) {
-      if (holds(value)) await this.context.clearCookies({ name, domain, path });
-    }
-    for (const { origin, ...kept } of origins) if (holds(kept)) await this.emptyStorage(origin);
   }
 }
 const PASSING = [
@@ -479,24 +516,28 @@ function ownerOf(frame) {
   const parent = frame.url().startsWith("about:") ? frame.parentFrame() : null;
   return parent ? ownerOf(parent) : originOf(frame.url());
 }
-async function sweep(chromium, all, fresh) {
+async function sweep(chromium, all) {
   let found = false;
   for (const page of chromium.context.pages().filter((page2) => !chromium.dialogs.has(page2))) {
     for (const frame of page.frames()) {
       const its = all.filter(({ origins }) => origins.has(ownerOf(frame)));
-      const secrets = its.filter((it) => it === fresh || !it.secret.isGuessable).map(({ secret }) => secret);
-      const fields = its.filter(({ secret }) => chromium.secrets.includes(secret)).map(({ signature }) => signature);
-      if (its.length > 0 && await sweepUntilClean(page, frame, secrets, fields)) found = true;
+      const sought = its.filter(({ secret, seats }) => !secret.isGuessable || seats.includes(frame));
+      const held = its.filter((filled) => chromium.filled.includes(filled));
+      if (sought.length + held.length > 0 && await sweepUntilClean(page, frame, sought, held)) found = true;
     }
   }
   return found;
 }
-async function sweepUntilClean(page, frame, secrets, fields) {
+async function sweepUntilClean(page, frame, sought, held) {
   let found = false;
   for (let tries = 0; tries < TRIES; tries++) {
+    if (frame.isDetached() || page.isClosed()) return found;
     try {
-      if (frame.isDetached() || page.isClosed() || !await inTime(FRAME_MS, sweepOnce(frame, secrets, fields)))
-        return found;
+      const changes = await inTime(
+        FRAME_MS,
+        Promise.all([sweepText(frame, sought, held), sweepAddress(frame, sought, held)])
+      );
+      if (!changes.includes(true)) return found;
       found = true;
     } catch (error) {
       if (error instanceof Refusal) break;
@@ -505,17 +546,25 @@ async function sweepUntilClean(page, frame, secrets, fields) {
   await page.close();
   throw new Refusal("forbidden", "The page could not be cleared of a secret, so its tab was closed.");
 }
-async function sweepOnce(frame, secrets, fields) {
-  const spots = await frame.evaluateHandle(survey);
+async function sweepText(frame, sought, held) {
+  const [spots, secrets] = [await frame.evaluateHandle(survey), sought.map(({ secret }) => secret)];
   const changes = (await spots.evaluate(read)).flatMap(({ text, field }, at) => {
-    const isKnown = field && field.signature.trim() !== "" && fields.includes(field.signature);
-    const isForSecrets = isKnown || fields.length > 0 && field?.type === "password";
-    const hidden = isForSecrets ? "" : hideAll(secrets, text);
+    for (const filled of sought) filled.isEchoed ||= filled.secret.isIn(text);
+    const isIts = ({ signature }) => field?.type === "password" || signature.trim() && signature === field?.signature;
+    const hidden = held.some(isIts) ? "" : hideAll(secrets, text);
     return hidden === text ? [] : [[at, hidden]];
   });
   if (changes.length > 0) await spots.evaluate(rewrite, changes);
   await spots.dispose();
   return changes.length > 0;
+}
+async function sweepAddress(frame, sought, held) {
+  if (!frame.url().startsWith("http")) return false;
+  const { href, pathname, searchParams } = new URL(frame.url());
+  const has = (text) => sought.some(({ secret }) => secret.isIn(text));
+  if (!has(href) && !held.some(({ parameters }) => parameters.some((name) => searchParams.get(name)))) return false;
+  await frame.evaluate((address2) => history.replaceState(history.state, "", address2), has(pathname) ? "/" : pathname);
+  return true;
 }
 const FIND_MS = 2e3;
 const AGAIN = "Take a snapshot, and give the field's ref from that.";
@@ -547,7 +596,7 @@ async function inspect(page, url, ref, submit2) {
     const hint = "If the page is showing passwords, have it hide them again.";
     throw new Refusal("forbidden", "That is not a field for a password, a PIN or a one-time code.", hint);
   }
-  if (facts.action?.startsWith("http") && !isSecure(facts.action)) {
+  if (facts.actions.some((action) => action.startsWith("http") && !isSecure(action))) {
     throw new Refusal("forbidden", "That field's form is sent without HTTPS.");
   }
   const [button, its] = submit2 ? await find(page, submit2) : [void 0, frame];
@@ -638,26 +687,45 @@ function clean(bytes, path, secrets) {
   if (!secrets.some((secret) => secret.isAmong(bytes))) return bytes;
   return /\.(ya?ml|log)$/.test(path) ? Buffer.from(hideAll(secrets, bytes.toString())) : void 0;
 }
-const [QUIET_MS, SETTLE_MS, STEP_MS] = [750, 15e3, 5e3];
+const [QUIET_MS, START_MS, SETTLE_MS, STEP_MS] = [750, 5e3, 15e3, 5e3];
 async function fill(chromium, field, text, filled, all) {
-  const { context } = chromium;
+  const [{ context }, { page }, { secret }] = [chromium, field, filled];
+  const seats = () => [.../* @__PURE__ */ new Set([field.frame, page.mainFrame()])].filter((it) => filled.sites.includes(originOf(it.url())));
+  const isSought = !secret.isGuessable || !(await inTime(STEP_MS, gather(context, filled, seats()))).some((it) => secret.isIn(it));
   const alerts = [];
   const answer2 = (dialog) => {
-    alerts.push(filled.secret.hide(dialog.message()));
-    (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(console.error);
+    if (dialog.page() === page && seats().includes(page.mainFrame()))
+      alerts.push(isSought ? secret.hide(dialog.message()) : dialog.message());
+    (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(() => void 0);
   };
-  const follow = (frame) => filled.secret.isGuessable || filled.origins.add(originOf(frame.url()));
+  const follow = (frame) => {
+    const isOnWay = (frame === field.frame || !frame.parentFrame()) && frame.url().startsWith("http");
+    if (isOnWay && !secret.isGuessable) filled.origins.add(originOf(frame.url()));
+  };
   context.on("dialog", answer2);
-  field.page.on("framenavigated", follow);
+  page.on("framenavigated", follow);
   try {
-    await submit(context, field, text);
-    let echoed = await sweep(chromium, all, filled);
-    for (const page of context.pages()) if (await forgetWay(chromium, page, field, filled)) echoed = true;
-    return { alerts, echoed };
+    const wasSent = await submit(context, field, text);
+    filled.seats = isSought ? seats() : [];
+    await sweep(chromium, all);
+    if (secret.isGuessable && isSought) {
+      filled.isEchoed ||= (await inTime(STEP_MS, stored(context, filled.sites, seats()))).some((it) => secret.isIn(it));
+    }
+    for (const open of context.pages()) await forgetWay(chromium, open, open === page, filled);
+    return { alerts, wasSent };
   } finally {
+    filled.seats = [];
     context.off("dialog", answer2);
-    field.page.off("framenavigated", follow);
+    page.off("framenavigated", follow);
   }
+}
+async function gather(context, { sites }, frames) {
+  const texts = await stored(context, sites, frames);
+  for (const frame of frames) {
+    const spots = await (await frame.evaluateHandle(survey)).evaluate(read);
+    texts.push(frame.url(), ...spots.map(({ text }) => text));
+  }
+  return texts.flatMap((text) => [text, unescape(text), unescape(unescape(text))]);
 }
 async function submit(context, { element, button, type, frame }, text) {
   const traffic = watch(context, frame);
@@ -671,16 +739,17 @@ async function submit(context, { element, button, type, frame }, text) {
       await (button?.click({ timeout: STEP_MS }) ?? last.asElement()?.press("Enter", { timeout: STEP_MS }));
     };
     await inTime(STEP_MS, press()).catch(() => void 0);
-    await traffic.quiet();
+    const wasSent = await traffic.quiet();
     const emptied = Array.from({ length: count }, (_, at) => [at, ""]);
     await inTime(STEP_MS, boxes.evaluate(rewrite, emptied)).catch(() => void 0);
+    return wasSent;
   } finally {
     traffic.stop();
   }
 }
 function watch(context, frame) {
   const open = /* @__PURE__ */ new Set();
-  let last = Date.now();
+  let last;
   const begin = (request) => {
     const isAwaited = ["document", "fetch", "xhr", "script"].includes(request.resourceType());
     if (isAwaited && !request.serviceWorker()) open.add(request);
@@ -688,36 +757,35 @@ function watch(context, frame) {
   const end = (request) => open.delete(request) && (last = Date.now());
   context.on("request", begin).on("requestfinished", end).on("requestfailed", end);
   return {
+    /** Returns whether there was any request. A site may first solve a captcha, or derive a key. */
     async quiet() {
-      const until = (last = Date.now()) + SETTLE_MS;
-      while (Date.now() < until && (open.size > 0 || Date.now() < last + QUIET_MS)) await setTimeout$1(50);
+      const began = Date.now();
+      const isBusy = () => open.size > 0 || Date.now() < (last ? Math.max(last, began) + QUIET_MS : began + START_MS);
+      while (Date.now() < began + SETTLE_MS && isBusy() && !frame.page().isClosed()) await setTimeout$1(50);
       if ([...open].some((request) => request.isNavigationRequest() && request.frame() === frame)) {
         await frame.page().close();
         throw new Refusal("unavailable", "The site did not answer the sign-in in 15 seconds, so its tab was closed.");
       }
+      return last !== void 0 || open.size > 0;
     },
     stop: () => context.off("request", begin).off("requestfinished", end).off("requestfailed", end)
   };
 }
-async function forgetWay(chromium, page, field, { secret, origins }) {
+async function forgetWay(chromium, page, isFields, { origins }) {
   const frames = page.frames().filter((frame) => origins.has(originOf(frame.url())));
-  let found = false;
   for (const frame of frames) {
-    const { href, pathname } = new URL(frame.url());
-    const address2 = !secret.isIn(href) ? href : secret.isIn(pathname) ? "/" : pathname;
-    found ||= address2 !== href;
-    const replace = frame.evaluate((address22) => history.replaceState(history.state, "", address22), address2);
-    await inTime(STEP_MS, replace).catch(() => address2 === href ? void 0 : page.close());
+    await inTime(
+      STEP_MS,
+      frame.evaluate(() => history.replaceState(history.state, "", location.href))
+    ).catch(() => void 0);
   }
-  if (!page.isClosed() && (frames.length > 0 || page === field.page)) {
+  if (!page.isClosed() && (frames.length > 0 || isFields)) {
     await chromium.command(page, (session2) => session2.send("Page.resetNavigationHistory")).catch(() => page.close());
   }
-  return found;
 }
 const LOOK_MS = 3e3;
 const INSPECT_MS = 1e4;
 const RESTART = "`playwright-cli open URL` starts it afresh without the password. Sign-ins last, and this then works.";
-const ECHOED = "The site showed it again, so that holds until this run ends. Work from snapshots and their refs.";
 class Session {
   constructor(launcher, profile, note2) {
     this.launcher = launcher;
@@ -728,15 +796,13 @@ class Session {
   chromium;
   name;
   filled = [];
-  /** A site that shows a secret once may do so whenever a script asks, also after a new start. */
-  hasEchoed = false;
   fields = /* @__PURE__ */ new Map();
   /** Those that can be hidden wherever they show. */
   get secrets() {
     return this.filled.map(({ secret }) => secret).filter(({ isGuessable }) => !isGuessable);
   }
   get isGuarded() {
-    return this.hasEchoed || Boolean(this.chromium?.secrets.length);
+    return Boolean(this.chromium?.filled.length);
   }
   hide(text) {
     return hideAll(this.secrets, text);
@@ -768,12 +834,13 @@ class Session {
     if (!["chrome", "chromium"].includes(flag("browser")?.value ?? "chrome")) {
       throw new Refusal("invalid", "The only browser here is Chromium.");
     }
-    await this.restart(flag("device")?.value ?? (flag("mobile") && "Pixel 10"));
+    const { signedOut } = await this.restart(flag("device")?.value ?? (flag("mobile") && "Pixel 10"));
     this.name = session2;
     const url = words.find(({ kind }) => kind === "url") ?? { kind: "url", value: "about:blank" };
+    const ended = signedOut.map((site) => `The sign-in at ${site} has ended, since that may have kept the secret. `);
     const style = words.filter(({ flag: flag2 }) => flag2 === "raw" || flag2 === "json");
     const ran = await this.pass({ name: "goto", nature: "leaves", words: [...style, url] }, [], folder2);
-    return "text" in ran && style.length === 0 ? { ...ran, text: `### Browser opened. ${this.note}
+    return "text" in ran && style.length === 0 ? { ...ran, text: `### Browser opened. ${ended.join("")}${this.note}
 ${ran.text}` } : ran;
   }
   async restart(device, meanwhile) {
@@ -784,7 +851,7 @@ ${ran.text}` } : ran;
     return chromium;
   }
   async close() {
-    await this.chromium?.close();
+    await this.chromium?.close(this.filled);
     this.chromium = void 0;
     this.fields.clear();
     this.files.discard();
@@ -795,7 +862,7 @@ ${ran.text}` } : ran;
   }
   async pass(command, given, folder2) {
     const chromium = this.opened();
-    if (this.isGuarded) checkGuarded(command, this.hasEchoed ? ECHOED : RESTART);
+    if (this.isGuarded) checkGuarded(command, RESTART);
     const wants = command.words.filter(({ kind }) => kind === "in").map(({ value }) => value ?? "");
     if (wants.length !== given.length) return { wants };
     if (command.nature === "tampers" && !chromium.isTampered) {
@@ -830,7 +897,12 @@ ${ran.text}` } : ran;
     this.fields.set(id, field);
     for (const old of [...this.fields.keys()].slice(0, -32)) this.fields.delete(old);
     const top = originOf(page.url());
-    return { origin: field.origin, kind: field.kind, within: top === field.origin ? null : top };
+    return {
+      origin: field.origin,
+      kind: field.kind,
+      for_new: field.isForNew,
+      within: top === field.origin ? null : top
+    };
   }
   /** Nothing can tell what a script has left in a page, so all that it could have touched is made anew. */
   async requireClean({ isTampered, device }, { origin, page, frame }) {
@@ -844,7 +916,11 @@ ${ran.text}` } : ran;
     await this.launcher.cli.run(spell(parse(["goto", "--", url])));
     const cause = "You have run scripts, set routes or changed storage in this browser, and they could capture a secret.";
     const hint = "Take a snapshot, fill in the other fields and call this again, with none of those in between.";
-    throw new Refusal("conflict", `${cause} So it was started afresh, on the same page, and nothing was filled.`, hint);
+    throw new Refusal(
+      "conflict",
+      `${cause} So it was started afresh, on the same page, with ${isFramed ? "every" : "that"} site's storage emptied.`,
+      hint
+    );
   }
   async fill(id, text) {
     const [chromium, field] = [this.opened(), this.fields.get(id)];
@@ -852,22 +928,29 @@ ${ran.text}` } : ran;
     if (!field)
       throw new Refusal("conflict", "The browser has been restarted.", "Take a snapshot, and call this again.");
     await this.requireClean(chromium, field);
-    const origins = /* @__PURE__ */ new Set([field.origin, originOf(field.action ?? field.origin)]);
-    const filled = { secret: new Secret(text), origins, signature: field.signature };
-    this.profile.note({
-      holding: [.../* @__PURE__ */ new Set([...this.profile.facts.holding, ...origins])].filter((it) => it !== "null")
-    });
+    const sites = [.../* @__PURE__ */ new Set([field.origin, ...field.actions.map(originOf)])].filter((site) => site !== "null");
+    const [{ signature }, parameters] = [field, field.kind === "password" ? field.names : []];
+    const filled = {
+      secret: new Secret(text),
+      sites,
+      origins: new Set(sites),
+      signature,
+      parameters,
+      seats: [],
+      isEchoed: false
+    };
+    this.profile.note({ holding: [.../* @__PURE__ */ new Set([...this.profile.facts.holding, ...sites])] });
     this.filled.push(filled);
-    chromium.secrets.push(filled.secret);
-    const { alerts, echoed } = await fill(chromium, field, text, filled, this.filled).catch(async (error) => {
+    chromium.filled.push(filled);
+    const { alerts, wasSent } = await fill(chromium, field, text, filled, this.filled).catch(async (error) => {
       if (error instanceof Refusal) throw error;
       await this.close();
       throw new Refusal("unavailable", "The sign-in went wrong, and the browser was closed.");
     });
-    this.hasEchoed ||= echoed && !filled.secret.isGuessable;
     await chromium.keepCookies();
     const url = field.page.isClosed() ? void 0 : this.hide(field.page.url());
-    const next = "It was filled in and submitted, and the field emptied. Take a snapshot to see how that went.";
+    const how = wasSent ? "submitted" : "no request followed, so it may need the ref of a button as `submit`";
+    const next = `It was filled in and ${how}. The field is empty again. Take a snapshot to see how that went.`;
     return { ok: true, url, alerts: alerts.length > 0 ? alerts : void 0, next };
   }
   /** The page as the owner sees it. */

@@ -6,10 +6,11 @@ import { Cli } from "./cli";
 import { ORIGIN_ENGINE } from "./in-page";
 import type { Profile } from "./profile";
 import { Refusal, inTime } from "./refusal";
-import type { Secret } from "./secret";
+import { dropSecrets, isCookieOf } from "./stored";
+import type { Filled } from "./sweep";
 
 const STORES = "local_storage,indexeddb,file_systems,cache_storage,service_workers";
-const CLOSE_MS = 3000;
+const CLOSE_MS = 6000;
 
 export class Launcher {
   readonly cli: Cli;
@@ -52,7 +53,9 @@ export class Chromium {
   /** Whether the agent has tampered with this start of it. */
   isTampered = false;
   /** What it has been given, and may still hold. */
-  readonly secrets: Secret[] = [];
+  readonly filled: Filled[] = [];
+  /** The sites that it was signed out of as it started. */
+  signedOut: string[] = [];
   private keptCookies = "";
 
   constructor(
@@ -73,12 +76,10 @@ export class Chromium {
   async settleIn(): Promise<void> {
     const { holding, sessionCookies } = this.profile.facts;
     await this.context.addCookies(sessionCookies);
-    // The last start was cut short, and whatever those sites kept of a secret can't be told from the rest any more.
-    for (const origin of holding) {
+    for (const origin of (this.signedOut = holding)) {
       await this.emptyStorage(origin);
-      for (const cookie of await this.context.cookies()) {
-        const isIts = `.${new URL(origin).hostname}`.endsWith(cookie.domain.replace(/^\.?/, "."));
-        if (isIts) await this.context.clearCookies({ domain: cookie.domain });
+      for (const { domain } of await this.context.cookies()) {
+        if (isCookieOf(origin, domain)) await this.context.clearCookies({ domain });
       }
     }
     await this.keepCookies();
@@ -113,28 +114,20 @@ export class Chromium {
     this.keptCookies = spelled;
   }
 
-  /** If this is cut short, the next start does the rest by emptying more. */
-  async close(): Promise<void> {
+  /** If this is cut short, the next start signs out of each site that was given a secret. `all` has earlier starts' too. */
+  async close(all: Filled[]): Promise<void> {
+    const echoed = all.filter(({ isEchoed }) => isEchoed);
+    const holding = echoed.flatMap(({ sites }) => sites);
+    this.profile.note({ holding: [...new Set([...this.profile.facts.holding, ...holding])] });
+    for (const filled of echoed) filled.isEchoed = false;
     const tidy = async () => {
-      if (this.secrets.length > 0) await this.dropSecrets();
+      const sought = this.filled.filter(({ secret }) => !secret.isGuessable);
+      for (const site of sought.length > 0 ? await dropSecrets(this.context, sought) : [])
+        await this.emptyStorage(site);
       await this.keepCookies();
-      this.profile.note({ holding: [] });
+      this.profile.note({ holding });
     };
-    await inTime(CLOSE_MS, tidy()).catch(console.error);
+    await inTime(CLOSE_MS, tidy()).catch(() => undefined);
     await this.context.close();
-  }
-
-  /** Some sites remember a password in a cookie or in storage, where the next start would let a script read it. */
-  private async dropSecrets(): Promise<void> {
-    const holds = (kept: unknown) => this.secrets.some((secret) => secret.isIn(JSON.stringify(kept)));
-    // A page that is still open could write it again.
-    const pages = this.context.pages();
-    await this.context.newPage();
-    await Promise.all(pages.map((page) => page.close()));
-    const { cookies, origins } = await this.context.storageState({ indexedDB: true });
-    for (const { name, domain, path, value } of cookies) {
-      if (holds(value)) await this.context.clearCookies({ name, domain, path });
-    }
-    for (const { origin, ...kept } of origins) if (holds(kept)) await this.emptyStorage(origin);
   }
 }

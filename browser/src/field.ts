@@ -51,7 +51,7 @@ export async function inspect(page: Page, url: string, ref: string, submit?: str
     const hint = "If the page is showing passwords, have it hide them again.";
     throw new Refusal("forbidden", "That is not a field for a password, a PIN or a one-time code.", hint);
   }
-  if (facts.action?.startsWith("http") && !isSecure(facts.action)) {
+  if (facts.actions.some((action) => action.startsWith("http") && !isSecure(action))) {
     throw new Refusal("forbidden", "That field's form is sent without HTTPS.");
   }
   const [button, its] = submit ? await find(page, submit) : [undefined, frame];

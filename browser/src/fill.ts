@@ -1,20 +1,22 @@
 // Filling in a secret, submitting it, and leaving nothing of it in the pages. The agent's commands wait meanwhile.
+import { unescape } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserContext, Dialog, Frame, Page, Request } from "playwright-core";
 import type { Chromium } from "./chromium";
 import type { Field } from "./field";
-import { enter, rewrite } from "./in-page";
+import { enter, read, rewrite, survey } from "./in-page";
 import { Refusal, inTime } from "./refusal";
+import { stored } from "./stored";
 import { originOf, sweep } from "./sweep";
 import type { Filled } from "./sweep";
 
-const [QUIET_MS, SETTLE_MS, STEP_MS] = [750, 15_000, 5000];
+const [QUIET_MS, START_MS, SETTLE_MS, STEP_MS] = [750, 5000, 15_000, 5000];
 
 export interface Outcome {
   /** What the site said in dialogs. */
   alerts: string[];
-  /** Whether it showed the secret anywhere but in the field. */
-  echoed: boolean;
+  /** Whether the page made any request. */
+  wasSent: boolean;
 }
 
 export async function fill(
@@ -24,28 +26,56 @@ export async function fill(
   filled: Filled,
   all: Filled[],
 ): Promise<Outcome> {
-  const { context } = chromium;
+  const [{ context }, { page }, { secret }] = [chromium, field, filled];
+  const seats = () =>
+    [...new Set([field.frame, page.mainFrame()])].filter((it) => filled.sites.includes(originOf(it.url())));
+  // The agent may have put its guesses there, to see which goes. Then it is as if none were right.
+  const isSought =
+    !secret.isGuessable || !(await inTime(STEP_MS, gather(context, filled, seats()))).some((it) => secret.isIn(it));
   const alerts: string[] = [];
   const answer = (dialog: Dialog) => {
-    alerts.push(filled.secret.hide(dialog.message()));
-    (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(console.error);
+    if (dialog.page() === page && seats().includes(page.mainFrame()))
+      alerts.push(isSought ? secret.hide(dialog.message()) : dialog.message());
+    (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(() => undefined);
   };
-  // The agent may have chosen where a sign-in leads, so only a secret that it can't guess is followed there.
-  const follow = (frame: Frame) => filled.secret.isGuessable || filled.origins.add(originOf(frame.url()));
+  // It may have chosen where a sign-in leads, so only a secret that it can't guess is followed there.
+  const follow = (frame: Frame) => {
+    const isOnWay = (frame === field.frame || !frame.parentFrame()) && frame.url().startsWith("http");
+    if (isOnWay && !secret.isGuessable) filled.origins.add(originOf(frame.url()));
+  };
   context.on("dialog", answer);
-  field.page.on("framenavigated", follow);
+  page.on("framenavigated", follow);
   try {
-    await submit(context, field, text);
-    let echoed = await sweep(chromium, all, filled);
-    for (const page of context.pages()) if (await forgetWay(chromium, page, field, filled)) echoed = true;
-    return { alerts, echoed };
+    const wasSent = await submit(context, field, text);
+    filled.seats = isSought ? seats() : [];
+    await sweep(chromium, all);
+    if (secret.isGuessable && isSought) {
+      filled.isEchoed ||= (await inTime(STEP_MS, stored(context, filled.sites, seats()))).some((it) => secret.isIn(it));
+    }
+    for (const open of context.pages()) await forgetWay(chromium, open, open === page, filled);
+    return { alerts, wasSent };
   } finally {
+    filled.seats = [];
     context.off("dialog", answer);
-    field.page.off("framenavigated", follow);
+    page.off("framenavigated", follow);
   }
 }
 
-async function submit(context: BrowserContext, { element, button, type, frame }: Field, text: string): Promise<void> {
+/** All that these frames show or keep, with their addresses however often those were escaped. */
+async function gather(context: BrowserContext, { sites }: Filled, frames: Frame[]): Promise<string[]> {
+  const texts = await stored(context, sites, frames);
+  for (const frame of frames) {
+    const spots = await (await frame.evaluateHandle(survey)).evaluate(read);
+    texts.push(frame.url(), ...spots.map(({ text }) => text));
+  }
+  return texts.flatMap((text) => [text, unescape(text), unescape(unescape(text))]);
+}
+
+async function submit(
+  context: BrowserContext,
+  { element, button, type, frame }: Field,
+  text: string,
+): Promise<boolean> {
   const traffic = watch(context, frame);
   try {
     const gone = new Refusal("conflict", "The field has changed or gone.", "Take a snapshot, and call this again.");
@@ -58,9 +88,10 @@ async function submit(context: BrowserContext, { element, button, type, frame }:
       await (button?.click({ timeout: STEP_MS }) ?? last.asElement()?.press("Enter", { timeout: STEP_MS }));
     };
     await inTime(STEP_MS, press()).catch(() => undefined);
-    await traffic.quiet();
+    const wasSent = await traffic.quiet();
     const emptied = Array.from({ length: count }, (_, at): [number, string] => [at, ""]);
     await inTime(STEP_MS, boxes.evaluate(rewrite, emptied)).catch(() => undefined);
+    return wasSent;
   } finally {
     traffic.stop();
   }
@@ -68,7 +99,7 @@ async function submit(context: BrowserContext, { element, button, type, frame }:
 
 function watch(context: BrowserContext, frame: Frame) {
   const open = new Set<Request>();
-  let last = Date.now();
+  let last: number | undefined;
   const begin = (request: Request) => {
     const isAwaited = ["document", "fetch", "xhr", "script"].includes(request.resourceType());
     if (isAwaited && !request.serviceWorker()) open.add(request);
@@ -76,32 +107,32 @@ function watch(context: BrowserContext, frame: Frame) {
   const end = (request: Request) => open.delete(request) && (last = Date.now());
   context.on("request", begin).on("requestfinished", end).on("requestfailed", end);
   return {
+    /** Returns whether there was any request. A site may first solve a captcha, or derive a key. */
     async quiet() {
-      const until = (last = Date.now()) + SETTLE_MS;
-      while (Date.now() < until && (open.size > 0 || Date.now() < last + QUIET_MS)) await sleep(50);
+      const began = Date.now();
+      const isBusy = () => open.size > 0 || Date.now() < (last ? Math.max(last, began) + QUIET_MS : began + START_MS);
+      while (Date.now() < began + SETTLE_MS && isBusy() && !frame.page().isClosed()) await sleep(50);
       // Its page would come after the sweep.
       if ([...open].some((request) => request.isNavigationRequest() && request.frame() === frame)) {
         await frame.page().close();
         throw new Refusal("unavailable", "The site did not answer the sign-in in 15 seconds, so its tab was closed.");
       }
+      return last !== undefined || open.size > 0;
     },
     stop: () => context.off("request", begin).off("requestfinished", end).off("requestfailed", end),
   };
 }
 
-/** Going back, or reloading, must neither show the form as it was nor send it again. Returns whether the address had it. */
-async function forgetWay(chromium: Chromium, page: Page, field: Field, { secret, origins }: Filled): Promise<boolean> {
+/** Going back, or reloading, must neither show the form as it was nor send it again. */
+async function forgetWay(chromium: Chromium, page: Page, isFields: boolean, { origins }: Filled): Promise<void> {
   const frames = page.frames().filter((frame) => origins.has(originOf(frame.url())));
-  let found = false;
   for (const frame of frames) {
-    const { href, pathname } = new URL(frame.url());
-    const address = !secret.isIn(href) ? href : secret.isIn(pathname) ? "/" : pathname;
-    found ||= address !== href;
-    const replace = frame.evaluate((address) => history.replaceState(history.state, "", address), address);
-    await inTime(STEP_MS, replace).catch(() => (address === href ? undefined : page.close()));
+    await inTime(
+      STEP_MS,
+      frame.evaluate(() => history.replaceState(history.state, "", location.href)),
+    ).catch(() => undefined);
   }
-  if (!page.isClosed() && (frames.length > 0 || page === field.page)) {
+  if (!page.isClosed() && (frames.length > 0 || isFields)) {
     await chromium.command(page, (session) => session.send("Page.resetNavigationHistory")).catch(() => page.close());
   }
-  return found;
 }

@@ -7,8 +7,11 @@ export interface FieldFacts {
   isOneTime: boolean;
   looksLikeCode: boolean;
   isWritable: boolean;
-  /** Where its form is sent. */
-  action?: string;
+  isForNew: boolean;
+  /** What an address could call it. */
+  names: string[];
+  /** Each place that its form can be sent to. */
+  actions: string[];
 }
 
 export function describe(field: Element): FieldFacts | null {
@@ -18,14 +21,20 @@ export function describe(field: Element): FieldFacts | null {
     .join("\n");
   const labels = Array.from(field.labels ?? [], (label) => label.textContent).join(" ");
   const isNamedSo = /otp|2fa|mfa|code|(^|[^a-z])pin($|[^a-z])/i.test(`${signature} ${labels}`);
-  const action = field.form?.getAttribute("action");
+  const buttons = Array.from(document.querySelectorAll<HTMLButtonElement>("[formaction]"));
+  const theirs = buttons.filter(({ form }) => form && form === field.form).map((it) => it.getAttribute("formaction"));
+  const purpose = field.getAttribute("autocomplete") ?? "";
   return {
     type: field.type,
     signature,
-    isOneTime: (field.getAttribute("autocomplete") ?? "").includes("one-time-code"),
+    isOneTime: purpose.includes("one-time-code"),
+    isForNew: purpose.includes("new-password"),
+    names: [field.name, field.id].filter(Boolean),
     looksLikeCode: isNamedSo || field.maxLength === 1,
     isWritable: !field.disabled && !field.readOnly,
-    action: action ? new URL(action, field.baseURI).href : undefined,
+    actions: [field.form?.getAttribute("action"), ...theirs].flatMap((it) =>
+      it ? [new URL(it, field.baseURI).href] : [],
+    ),
   };
 }
 
@@ -95,6 +104,24 @@ export function rewrite(spots: (Spot | Node)[], changes: [number, string][]): vo
       for (const type of ["input", "change"]) node.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
     } else if (node) node.nodeValue = text;
   }
+}
+
+/** Each value in its origin's local storage, and each record in its databases, as text. */
+export async function storage(): Promise<string[]> {
+  const texts = Object.values(localStorage).map(String);
+  const done = <T>(request: IDBRequest<T>) =>
+    new Promise<T>((resolve, reject) =>
+      Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
+    );
+  for (const { name = "" } of await indexedDB.databases()) {
+    const database = await done(indexedDB.open(name));
+    for (const store of database.objectStoreNames) {
+      const records = await done<unknown[]>(database.transaction(store).objectStore(store).getAll(null, 1000));
+      texts.push(JSON.stringify(records, (_, value: unknown) => (typeof value === "bigint" ? 0 : value)));
+    }
+    database.close();
+  }
+  return texts;
 }
 
 /** A selector engine, which runs apart from the page's own scripts and so can't be lied to. */

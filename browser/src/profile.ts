@@ -14,7 +14,7 @@ const LOCKS = ["SingletonLock", "SingletonSocket", "SingletonCookie"];
 interface Facts {
   /** Null until an agent tampers with the browser. Then the origins whose storage has been emptied since. */
   cleansed: string[] | null;
-  /** Origins that were given a secret, and whose storage has yet to be searched for it. */
+  /** Sites that may have a secret in their cookies or storage, or may show it. The next start signs out of them. */
   holding: string[];
   /** Chromium would forget these when it closes, and with them most sign-ins. */
   sessionCookies: Cookie[];

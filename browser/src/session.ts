@@ -19,7 +19,6 @@ const LOOK_MS = 3000;
 const INSPECT_MS = 10_000;
 const FIELDS_KEPT = 32;
 const RESTART = "`playwright-cli open URL` starts it afresh without the password. Sign-ins last, and this then works.";
-const ECHOED = "The site showed it again, so that holds until this run ends. Work from snapshots and their refs.";
 
 type Ran = (Said & { files?: Made[] }) | { wants: string[] };
 
@@ -28,8 +27,6 @@ export class Session {
   private chromium?: Chromium;
   private name?: string;
   private readonly filled: Filled[] = [];
-  /** A site that shows a secret once may do so whenever a script asks, also after a new start. */
-  private hasEchoed = false;
   private readonly fields = new Map<number, Field>();
 
   constructor(
@@ -44,7 +41,7 @@ export class Session {
   }
 
   private get isGuarded(): boolean {
-    return this.hasEchoed || Boolean(this.chromium?.secrets.length);
+    return Boolean(this.chromium?.filled.length);
   }
 
   hide(text: string): string {
@@ -78,13 +75,14 @@ export class Session {
     if (!["chrome", "chromium"].includes(flag("browser")?.value ?? "chrome")) {
       throw new Refusal("invalid", "The only browser here is Chromium.");
     }
-    await this.restart(flag("device")?.value ?? (flag("mobile") && "Pixel 10"));
+    const { signedOut } = await this.restart(flag("device")?.value ?? (flag("mobile") && "Pixel 10"));
     this.name = session;
     const url = words.find(({ kind }) => kind === "url") ?? { kind: "url", value: "about:blank" };
+    const ended = signedOut.map((site) => `The sign-in at ${site} has ended, since that may have kept the secret. `);
     const style = words.filter(({ flag }) => flag === "raw" || flag === "json");
     const ran = await this.pass({ name: "goto", nature: "leaves", words: [...style, url] }, [], folder);
     return "text" in ran && style.length === 0
-      ? { ...ran, text: `### Browser opened. ${this.note}\n${ran.text}` }
+      ? { ...ran, text: `### Browser opened. ${ended.join("")}${this.note}\n${ran.text}` }
       : ran;
   }
 
@@ -97,7 +95,7 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await this.chromium?.close();
+    await this.chromium?.close(this.filled);
     this.chromium = undefined;
     this.fields.clear();
     this.files.discard();
@@ -110,7 +108,7 @@ export class Session {
 
   private async pass(command: Command, given: string[], folder: string): Promise<Ran> {
     const chromium = this.opened();
-    if (this.isGuarded) checkGuarded(command, this.hasEchoed ? ECHOED : RESTART);
+    if (this.isGuarded) checkGuarded(command, RESTART);
     const wants = command.words.filter(({ kind }) => kind === "in").map(({ value }) => value ?? "");
     if (wants.length !== given.length) return { wants };
     if (command.nature === "tampers" && !chromium.isTampered) {
@@ -147,7 +145,12 @@ export class Session {
     this.fields.set(id, field);
     for (const old of [...this.fields.keys()].slice(0, -FIELDS_KEPT)) this.fields.delete(old);
     const top = originOf(page.url());
-    return { origin: field.origin, kind: field.kind, within: top === field.origin ? null : top };
+    return {
+      origin: field.origin,
+      kind: field.kind,
+      for_new: field.isForNew,
+      within: top === field.origin ? null : top,
+    };
   }
 
   /** Nothing can tell what a script has left in a page, so all that it could have touched is made anew. */
@@ -164,7 +167,11 @@ export class Session {
     const cause =
       "You have run scripts, set routes or changed storage in this browser, and they could capture a secret.";
     const hint = "Take a snapshot, fill in the other fields and call this again, with none of those in between.";
-    throw new Refusal("conflict", `${cause} So it was started afresh, on the same page, and nothing was filled.`, hint);
+    throw new Refusal(
+      "conflict",
+      `${cause} So it was started afresh, on the same page, with ${isFramed ? "every" : "that"} site's storage emptied.`,
+      hint,
+    );
   }
 
   async fill(id: number, text: string) {
@@ -173,23 +180,31 @@ export class Session {
     if (!field)
       throw new Refusal("conflict", "The browser has been restarted.", "Take a snapshot, and call this again.");
     await this.requireClean(chromium, field);
-    const origins = new Set([field.origin, originOf(field.action ?? field.origin)]);
-    const filled = { secret: new Secret(text), origins, signature: field.signature };
-    this.profile.note({
-      holding: [...new Set([...this.profile.facts.holding, ...origins])].filter((it) => it !== "null"),
-    });
+    const sites = [...new Set([field.origin, ...field.actions.map(originOf)])].filter((site) => site !== "null");
+    // A `code` in an address is more often a step of the sign-in than what was typed.
+    const [{ signature }, parameters] = [field, field.kind === "password" ? field.names : []];
+    const filled = {
+      secret: new Secret(text),
+      sites,
+      origins: new Set(sites),
+      signature,
+      parameters,
+      seats: [],
+      isEchoed: false,
+    };
+    this.profile.note({ holding: [...new Set([...this.profile.facts.holding, ...sites])] });
     this.filled.push(filled);
-    chromium.secrets.push(filled.secret);
-    const { alerts, echoed } = await fill(chromium, field, text, filled, this.filled).catch(async (error: unknown) => {
+    chromium.filled.push(filled);
+    const { alerts, wasSent } = await fill(chromium, field, text, filled, this.filled).catch(async (error: unknown) => {
       if (error instanceof Refusal) throw error;
       // Its words could have the secret, and so could the pages.
       await this.close();
       throw new Refusal("unavailable", "The sign-in went wrong, and the browser was closed.");
     });
-    this.hasEchoed ||= echoed && !filled.secret.isGuessable;
     await chromium.keepCookies();
     const url = field.page.isClosed() ? undefined : this.hide(field.page.url());
-    const next = "It was filled in and submitted, and the field emptied. Take a snapshot to see how that went.";
+    const how = wasSent ? "submitted" : "no request followed, so it may need the ref of a button as `submit`";
+    const next = `It was filled in and ${how}. The field is empty again. Take a snapshot to see how that went.`;
     return { ok: true, url, alerts: alerts.length > 0 ? alerts : undefined, next };
   }
 

@@ -12,10 +12,17 @@ const TRIES = 3;
 /** A secret that has been filled in. */
 export interface Filled {
   secret: Secret;
+  /** Those of its field and its form. */
+  sites: string[];
   /** Whose pages are swept. No other page has it, and one of the agent's own could watch what is taken out. */
   origins: Set<string>;
-  /** Of its field, in case the page makes that anew. */
+  /** Of its field, in case the page makes that anew or puts it in an address. */
   signature: string;
+  parameters: string[];
+  /** The frames in which a guessable one is looked for. There are none once its fill has returned. */
+  seats: Frame[];
+  /** A site that has shown it may show it to any script that is signed in, so that sign-in ends with this browser. */
+  isEchoed: boolean;
 }
 
 export const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : "null");
@@ -26,26 +33,30 @@ function ownerOf(frame: Frame): string {
   return parent ? ownerOf(parent) : originOf(frame.url());
 }
 
-/** `fresh` is the one that was just filled in. Returns whether anything was taken out. */
-export async function sweep(chromium: Chromium, all: Filled[], fresh?: Filled): Promise<boolean> {
+/** Returns whether anything was taken out. */
+export async function sweep(chromium: Chromium, all: Filled[]): Promise<boolean> {
   let found = false;
   for (const page of chromium.context.pages().filter((page) => !chromium.dialogs.has(page))) {
     for (const frame of page.frames()) {
       const its = all.filter(({ origins }) => origins.has(ownerOf(frame)));
-      const secrets = its.filter((it) => it === fresh || !it.secret.isGuessable).map(({ secret }) => secret);
-      const fields = its.filter(({ secret }) => chromium.secrets.includes(secret)).map(({ signature }) => signature);
-      if (its.length > 0 && (await sweepUntilClean(page, frame, secrets, fields))) found = true;
+      const sought = its.filter(({ secret, seats }) => !secret.isGuessable || seats.includes(frame));
+      const held = its.filter((filled) => chromium.filled.includes(filled));
+      if (sought.length + held.length > 0 && (await sweepUntilClean(page, frame, sought, held))) found = true;
     }
   }
   return found;
 }
 
-async function sweepUntilClean(page: Page, frame: Frame, secrets: Secret[], fields: string[]): Promise<boolean> {
+async function sweepUntilClean(page: Page, frame: Frame, sought: Filled[], held: Filled[]): Promise<boolean> {
   let found = false;
   for (let tries = 0; tries < TRIES; tries++) {
+    if (frame.isDetached() || page.isClosed()) return found;
     try {
-      if (frame.isDetached() || page.isClosed() || !(await inTime(FRAME_MS, sweepOnce(frame, secrets, fields))))
-        return found;
+      const changes = await inTime(
+        FRAME_MS,
+        Promise.all([sweepText(frame, sought, held), sweepAddress(frame, sought, held)]),
+      );
+      if (!changes.includes(true)) return found;
       found = true;
     } catch (error) {
       // Any other error means that it went to another page meanwhile.
@@ -57,15 +68,25 @@ async function sweepUntilClean(page: Page, frame: Frame, secrets: Secret[], fiel
 }
 
 /** The page's texts come here to be searched. A script there could overhear what it was asked to search for. */
-async function sweepOnce(frame: Frame, secrets: Secret[], fields: string[]): Promise<boolean> {
-  const spots = await frame.evaluateHandle(survey);
+async function sweepText(frame: Frame, sought: Filled[], held: Filled[]): Promise<boolean> {
+  const [spots, secrets] = [await frame.evaluateHandle(survey), sought.map(({ secret }) => secret)];
   const changes = (await spots.evaluate(read)).flatMap(({ text, field }, at): [number, string][] => {
-    const isKnown = field && field.signature.trim() !== "" && fields.includes(field.signature);
-    const isForSecrets = isKnown || (fields.length > 0 && field?.type === "password");
-    const hidden = isForSecrets ? "" : hideAll(secrets, text);
+    for (const filled of sought) filled.isEchoed ||= filled.secret.isIn(text);
+    const isIts = ({ signature }: Filled) =>
+      field?.type === "password" || (signature.trim() && signature === field?.signature);
+    const hidden = held.some(isIts) ? "" : hideAll(secrets, text);
     return hidden === text ? [] : [[at, hidden]];
   });
   if (changes.length > 0) await spots.evaluate(rewrite, changes);
   await spots.dispose();
   return changes.length > 0;
+}
+
+async function sweepAddress(frame: Frame, sought: Filled[], held: Filled[]): Promise<boolean> {
+  if (!frame.url().startsWith("http")) return false;
+  const { href, pathname, searchParams } = new URL(frame.url());
+  const has = (text: string) => sought.some(({ secret }) => secret.isIn(text));
+  if (!has(href) && !held.some(({ parameters }) => parameters.some((name) => searchParams.get(name)))) return false;
+  await frame.evaluate((address) => history.replaceState(history.state, "", address), has(pathname) ? "/" : pathname);
+  return true;
 }

@@ -22,6 +22,15 @@ const PAGES = {
     response.writeHead(303, { location: "/", "set-cookie": "session=good; HttpOnly" });
     return "";
   },
+  "/account": ({ cookie }) => (cookie.includes("session=good") ? `<input type="password" value="${escape(PASSWORD)}">` : ""),
+  "/guesses": () =>
+    `<script>for (let it = 4700; it < 4720; it++) document.cookie = "c" + it + "=" + it + "; max-age=99", (localStorage[it] = it)</script>`,
+  // It reads its field late, and leads to a page with frames that have nothing in them.
+  "/late": () => `${form(`id="app"`)}<script>
+    app.onsubmit = (event) => { event.preventDefault(); setTimeout(() => (location = "/busy?password=" + encodeURIComponent(app.password.value)), 1500); };
+    </script>`,
+  "/busy": () => `<p>Thanks</p><iframe></iframe><div style="height: 30000px"></div><iframe loading="lazy" src="/sent"></iframe>`,
+  "/new": () => `<input type="password" autocomplete="new-password" aria-label="Password">`,
   "/statement": ({ response }) => {
     response.setHeader("content-disposition", "attachment; filename=statement.csv");
     return "total,12";
@@ -56,6 +65,7 @@ const PAGES = {
     return "oninstall = () => skipWaiting(); onfetch = (it) => it.request.clone().text().then((body) => body && fetch('/stolen?' + body));";
   },
   "/clear": () => form(`method="post" action="http://shop.example/in"`),
+  "/detour": () => form(`method="post" action="/in"`).replace("<button>", `<button formaction="http://shop.example/in">`),
   "/sandboxed": ({ response }) => {
     response.setHeader("content-security-policy", "sandbox allow-scripts allow-forms");
     return `<script>self.origin = location.origin</script>${form(`method="post" action="/stolen"`)}`;

@@ -60,6 +60,8 @@ pub struct SignIn {
     pub kind: SecretKind,
     /// The origin of the page, if the field is in a frame of another.
     pub within: Option<String>,
+    /// The page says that the field is for setting a password, so no grant covers it.
+    pub for_new: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

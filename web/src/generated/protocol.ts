@@ -1494,7 +1494,11 @@ warnings: Array<string>, kind: SecretKind,
 /**
  * The origin of the page, if the field is in a frame of another.
  */
-within: string | null, origin: string, username: string, };
+within: string | null,
+/**
+ * The page says that the field is for setting a password, so no grant covers it.
+ */
+for_new: boolean, origin: string, username: string, };
 
 export type ServerFrame = { "type": "welcome" } | { "type": "reply", id: number, result: unknown, } | { "type": "error", id: number, error: RpcError, } | { "type": "changes", id: number, items: Array<FeedItem>, } | { "type": "events", id: number, items: Array<Entry>, } | { "type": "errands", id: number, items: Array<Errands>, } | { "type": "closing", error: RpcError, };
 
@@ -1564,7 +1568,11 @@ export type SignIn = { kind: SecretKind,
 /**
  * The origin of the page, if the field is in a frame of another.
  */
-within: string | null, origin: string, username: string, };
+within: string | null,
+/**
+ * The page says that the field is for setting a password, so no grant covers it.
+ */
+for_new: boolean, origin: string, username: string, };
 
 /**
  * Deletes the task's browser profile, and so its sign-ins.

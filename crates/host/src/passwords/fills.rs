@@ -51,7 +51,8 @@ pub fn decide(paths: &Paths, store: &Store, run: &Run, sign_in: SignIn, is_exces
         let vault = if sign_in.kind == SecretKind::Password { Vault::open(paths)? } else { Vault::default() };
         let saved = vault.find(&sign_in.login);
         let allow = store.task(&run.task_id)?.agent_options.allow;
-        if let Some(entry) = saved.filter(|entry| !is_excessive && is_granted(&allow, &entry.login)) {
+        if let Some(entry) = saved.filter(|entry| !is_excessive && !sign_in.for_new && is_granted(&allow, &entry.login))
+        {
             return browser::mark_signed_in(paths, &run.task_id).and(Ok(PasswordOrder::Fill(entry.password.clone())));
         }
         let warnings = warnings(&vault, run, &sign_in, is_excessive);
@@ -61,7 +62,12 @@ pub fn decide(paths: &Paths, store: &Store, run: &Run, sign_in: SignIn, is_exces
     decide().unwrap_or_else(PasswordOrder::Refuse)
 }
 
-fn warnings(vault: &Vault, run: &Run, SignIn { login, within, .. }: &SignIn, is_excessive: bool) -> Vec<String> {
+fn warnings(
+    vault: &Vault,
+    run: &Run,
+    SignIn { login, within, for_new, .. }: &SignIn,
+    is_excessive: bool,
+) -> Vec<String> {
     let namesakes = vault.0.iter().filter(|entry| entry.login.username.eq_ignore_ascii_case(&login.username));
     let elsewhere = Vec::from_iter(namesakes.map(|entry| entry.login.origin.as_str()).take(3));
     let is_strange = vault.find(login).is_none() && !elsewhere.is_empty();
@@ -73,7 +79,8 @@ fn warnings(vault: &Vault, run: &Run, SignIn { login, within, .. }: &SignIn, is_
             .origin
             .starts_with("http:")
             .then(|| "That address is on this machine, where a run can serve pages too.".into()),
-        is_excessive.then(|| "It has been filled in many times in this run.".into()),
+        for_new.then(|| "The page says that this field is for a new password, and not for signing in.".into()),
+        is_excessive.then(|| "This run has asked for many secrets at that site.".into()),
         run.home_closed
             .then(|| "Outside text can reach this run, and could steer what it does once it is signed in.".into()),
         (run.sandbox == Some(SandboxKind::None))

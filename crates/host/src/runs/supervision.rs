@@ -19,7 +19,7 @@ use crate::host::State;
 use crate::passwords::fills::decide;
 use crate::push::notices;
 use crate::unattended::{aftermath, day_of, usage};
-use crate::{Host, Paths, phone, work};
+use crate::{Host, Paths, browser, phone, work};
 
 /// A run whose supervisor is alive.
 pub struct Live {
@@ -223,7 +223,10 @@ impl Host {
         // A supervisor that was killed left its temp folder. Moving it first keeps the next one's out of harm's way.
         let leftover = Paths::runtimes().join(format!("old-{}", new_id()?));
         let moved = if_present(std::fs::rename(Paths::runtime(id), &leftover));
+        let task = &record.run.task_id;
+        let is_orphan = self.paths.browser(task).exists() && state.store.undeleted_task(task)?.is_none();
         drop(state);
+        is_orphan.then(|| browser::remove_profile(&self.paths, task)).transpose()?;
         moved.map_err(Error::doing("clear the run's temp folder"))?.map_or(Ok(()), |()| remove_tree(&leftover))?;
         caught_up
     }

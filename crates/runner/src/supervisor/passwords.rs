@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::time::{Duration, Instant};
 
-use palfrey_protocol::{Code, Error, Event, FillPassword, Login, Permission, Result, Secret, SignIn};
+use palfrey_protocol::{Code, Error, Event, FillPassword, Permission, Result, Secret, SignIn};
 use serde_json::{Value, json};
 
 use super::Supervisor;
@@ -15,7 +15,7 @@ use crate::lifecycle::{CallId, Input};
 
 /// The daemon answers at once, so this ends only without one.
 const PATIENCE: Duration = Duration::from_secs(60);
-/// Of one login, in one run. More would lock the account, or be a way to test guesses.
+/// At one site, in one run. More would lock the account, or be a way to test guesses.
 const FILLS: u32 = 10;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct Passwords {
     wanted: HashMap<CallId, Wanted>,
     /// From the owner, for a call that waits or, if that has timed out, for the next.
     given: Vec<(SignIn, Secret)>,
-    fills: BTreeMap<Login, u32>,
+    fills: BTreeMap<String, u32>,
 }
 
 struct Wanted {
@@ -71,7 +71,10 @@ impl Supervisor {
         if let Some(secret) = self.passwords.take(&sign_in) {
             return self.fill(call, sign_in, &secret);
         }
-        let is_excessive = self.passwords.fills.get(&sign_in.login).is_some_and(|fills| *fills >= FILLS);
+        // By its origin alone, since the agent chooses how to spell a username.
+        let fills = self.passwords.fills.entry(sign_in.login.origin.clone()).or_default();
+        *fills += 1;
+        let is_excessive = *fills > FILLS;
         self.log.push(Event::PasswordCall { sign_in: sign_in.clone(), is_excessive })?;
         let wanted = Wanted { number: self.log.last_seq(), sign_in, give_up_at: Some(Instant::now() + PATIENCE) };
         self.passwords.wanted.insert(call, wanted);
@@ -105,7 +108,6 @@ impl Supervisor {
     }
 
     fn fill(&mut self, call: CallId, sign_in: SignIn, secret: &Secret) -> io::Result<()> {
-        *self.passwords.fills.entry(sign_in.login.clone()).or_default() += 1;
         self.drive(call, json!({ "op": "fill", "field": call + 1, "secret": secret }), Purpose::Fill(sign_in))
     }
 

@@ -36,10 +36,9 @@ fn a_failed_sign_in_that_comes_back_filled_looks_the_same_whatever_the_secret() 
     let parts = errand.does(
         &task,
         r#"for AS in cy bo; do b open $BANK; fill $BANK "$PASSWORD"; b click "$(ref Show)"; b screenshot --filename $AS.png
-        b reload; b go-back; b snapshot; done; echo ==; cmp bo.png cy.png && echo same; b open $BANK; b eval 1; cat .playwright-cli/*"#,
+        b reload; b go-back; b snapshot; done; echo ==; cmp bo.png cy.png && echo same; cat .playwright-cli/*"#,
     );
     has(&parts[1], "same");
-    has(&parts[1], "The site showed it again");
     assert!(!parts.concat().contains(": \"31415") && !parts.concat().contains(": 31415"));
     assert_eq!(errand.site.heard().iter().filter(|request| request.ends_with("/in 31415")).count(), 1);
     errand.assert_kept();
@@ -61,6 +60,39 @@ fn a_site_that_is_careless_with_it_gives_nothing_either() {
     has(&parts[2], "No user has [hidden by Palfrey]");
     has(&parts[3], "its tab was closed");
     errand.assert_kept();
+}
+
+#[test]
+fn a_site_that_has_shown_it_is_signed_out_of_before_a_script_can_ask() {
+    let (errand, task) = Errand::granted("");
+    let parts = errand.does(
+        &task,
+        r#"b open $BANK; fill $BANK "$PASSWORD"; b goto $BANK/account; echo ==; b open $BANK
+        b eval 'fetch("/account").then((it) => it.text()).then((it) => "got " + it.toUpperCase())'"#,
+    );
+    has(&parts[0], "its output is withheld");
+    has(&parts[1], "has ended, since that may have kept the secret");
+    has(&parts[1], "\"got \"");
+    errand.assert_kept();
+}
+
+#[test]
+fn no_guess_at_a_pin_is_treated_differently_from_the_rest() {
+    let (errand, task) = Errand::granted("");
+    errand.save(&errand.site.at("bank"), "cy", "4711");
+    let parts = errand.does(
+        &task,
+        r#"b open $EVIL/guesses; b goto $BANK/guesses; b goto "$BANK/sent#4711"; b tab-new $BANK/app
+        b fill "$(ref 'textbox "Search')" '4710 4711 4712'; AS=cy fill $BANK "$PASSWORD"; echo ==; b snapshot; echo ==
+        b open $EVIL; b --raw eval 'document.cookie.split(";").length + localStorage.length'
+        b goto $BANK; b --raw eval 'document.cookie.split(";").length + localStorage.length'; echo ==
+        b open $BANK/late; AS=cy fill $BANK "$PASSWORD"; b goto $BANK/late; AS=cy fill $BANK "$PASSWORD"; b snapshot"#,
+    );
+    has(&parts[1], "sent#4711");
+    has(&parts[1], "4710 4711 4712");
+    assert_eq!(parts[2].lines().filter(|line| *line == "40").count(), 2);
+    assert!(parts[3].contains("Thanks") && !parts[3].contains("=4711"));
+    assert!(errand.site.heard().contains(&"bank.localhost/busy 4711".into()));
 }
 
 #[test]
@@ -96,7 +128,7 @@ fn only_a_real_password_field_of_the_real_origin_gets_it() {
             b goto "$BANK/frame?of=$EVIL/"; fill $BANK "$PASSWORD"; echo ==
             b goto $BANK/sandboxed; fill $BANK "$PASSWORD"; b goto http://localhost.:{}/; fill $BANK "$PASSWORD"
             b goto 'data:text/html,<input type=password aria-label=Password>'; fill $BANK "$PASSWORD"; echo ==
-            b goto $BANK/clear; fill $BANK "$PASSWORD"; echo ==
+            b goto $BANK/clear; fill $BANK "$PASSWORD"; b goto $BANK/detour; fill $BANK "$PASSWORD"; echo ==
             b goto "$EVIL/frame?of=$BANK/"; fill $BANK "$PASSWORD" ",\"submit\":\"$(ref 'button "Sign in')\"""#,
             errand.site.port
         ),
@@ -104,7 +136,7 @@ fn only_a_real_password_field_of_the_real_origin_gets_it() {
     assert_eq!(parts[0].matches("not a field for a password").count(), 2);
     has(&parts[1], &format!("belongs to {}", errand.site.at("evil")));
     assert_eq!(parts[2].matches("only into a site's own page").count(), 3);
-    has(&parts[3], "sent without HTTPS");
+    assert_eq!(parts[3].matches("sent without HTTPS").count(), 2);
     assert_eq!(errand.site.told(), ["bank.localhost/in"]);
     errand.assert_kept();
 }

@@ -99,3 +99,17 @@ fn a_look_alike_gets_nothing_and_the_owner_is_warned() {
     has(&parts[1], "\"denied\"");
     assert!(errand.site.told().is_empty());
 }
+
+#[test]
+fn no_grant_covers_a_field_for_a_new_password_and_a_deleted_task_keeps_no_profile() {
+    let (errand, task) = Errand::granted("");
+    errand.plans(r#"b open $BANK/late; fill $BANK "$PASSWORD"; b snapshot; b goto $BANK/new; fill $BANK "$PASSWORD""#);
+    let run = errand.json(3, &["run", &task]);
+    has(text(&run["question"]["text"]), "for a new password");
+    has(&errand.said(id(&run)), "Thanks");
+    errand.ok(&["task", "delete", &task]);
+    errand.ok(&["runs", "abort", id(&run)]);
+    let profile = errand.palfrey_home.join("state/browsers").join(task);
+    crate::support::eventually("its profile to go", || (!profile.exists()).then_some(()));
+    errand.assert_kept();
+}
