@@ -21,7 +21,12 @@ export function isLoopback(hostname: string): boolean {
 
 const PRIVATE = /^(10\.\d+|172\.(1[6-9]|2\d|3[01])|192\.168|169\.254)\.\d+\.\d+$/;
 
-/** An origin. Plain HTTP is for this machine alone, and `forApp` for a private address too. */
+const NAMES_PORT_80 = /^([^/]*:\/\/)?[^/?#]*:0*80([/?#]|$)/;
+
+/**
+ * An origin. Plain HTTP is for this machine alone, and `forApp` for a private address too. The app reads one with no port
+ * as the LAN listener's, so it gets a typed ":80" as well.
+ */
 export function parseAddress(typed: string, forApp = false): string | null {
   const text = typed.trim();
   try {
@@ -30,7 +35,8 @@ export function parseAddress(typed: string, forApp = false): string | null {
     const url = new URL(text.includes("://") ? text : `${scheme}://${text}`);
     const mayBePlain = isLoopback(url.hostname) || isNear(url.hostname);
     const isSafe = url.protocol === "https:" || (url.protocol === "http:" && mayBePlain);
-    return isSafe && url.username === "" && url.password === "" ? url.origin : null;
+    if (!isSafe || url.username !== "" || url.password !== "") return null;
+    return forApp && url.protocol === "http:" && NAMES_PORT_80.test(text) ? `${url.origin}:80` : url.origin;
   } catch {
     return null;
   }

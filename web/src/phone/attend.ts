@@ -22,8 +22,13 @@ export function attend(host: Host): void {
   let isAttending = false;
   const items = (all: Errands[]) => {
     const errands = all.at(-1);
-    // If it can't be loaded, nothing is taken, and the host tells the agent so.
-    if (errands?.linked) void Promise.allSettled([import("./lender").then(({ serve }) => serve(host, errands))]);
+    if (!errands?.linked) return;
+    void Promise.allSettled([
+      // If it can't be loaded, nothing is taken, and the host tells the agent so.
+      import("./lender").then(({ serve }) => serve(host, errands)),
+      // So that the worker has this build's switches when the server is away.
+      import("../screens/phone/PhoneScreen"),
+    ]);
   };
   connection.reach.subscribe((reach) => {
     if (reach === "closed") stop();

@@ -38,8 +38,8 @@ export function isInDoubt({ refusal }: Letter): boolean {
 }
 
 /** The host refuses any words while a run waits for a secret, since they may be that secret. */
-function mayBeSecret({ code, message }: Fault): boolean {
-  return code === "conflict" && /^The run waits for a (password|code)\b|has just asked for a password/.test(message);
+function mayBeSecret({ code }: Fault): boolean {
+  return code === "wants-secret";
 }
 
 const ERASED: Fault = {

@@ -1,10 +1,10 @@
-// One run, task or work item, kept up to date.
+// One run, task or work item, or the linked phone, kept up to date.
 import { useState } from "preact/hooks";
-import type { Run, Task, WorkView } from "../generated/protocol";
+import type { PhoneInfo, Run, Task, WorkView } from "../generated/protocol";
 import { isVisible } from "./ambient";
 import { useChanges, useQuery } from "./hooks";
 import type { Query } from "./hooks";
-import { call } from "./host";
+import { call, reach } from "./host";
 import type { ItemName } from "./routes";
 
 /** `id` may be a prefix, as it may on the command line. */
@@ -34,5 +34,12 @@ export function useItem({ project, id }: ItemName): Query<WorkView> {
   useChanges((change) => {
     if (change.kind === "work") query.reload();
   });
+  return query;
+}
+
+export function usePhone(): Query<PhoneInfo> {
+  // A host that has restarted doesn't tell its feed that the phone's line went with it.
+  const query = useQuery(() => call("phone.get", {}), [reach.value === "online"]);
+  useChanges(({ kind }) => (kind === "phone" || kind === "host") && query.reload());
   return query;
 }

@@ -3,6 +3,7 @@ import type {
   Body,
   Entry,
   Notification,
+  PhoneRequest,
   PhoneState,
   Question,
   RpcError,
@@ -36,6 +37,8 @@ export interface PhoneBlock {
   seq: number;
   deed: string;
   details: string;
+  /** Missing if the call is before the loaded stretch. */
+  request?: PhoneRequest;
   state: PhoneState;
   error: RpcError | null;
 }
@@ -122,9 +125,11 @@ export function fold(entries: readonly Entry[], atEnd = true): Block[] {
       case "notification":
         addBlock({ kind: "notification", seq, notification: entry.notification });
         break;
-      case "phone-call":
-        addBlock({ kind: "phone", seq, deed: entry.deed, details: entry.details, state: "waiting", error: null });
+      case "phone-call": {
+        const { deed, details, request } = entry;
+        addBlock({ kind: "phone", seq, deed, details, request, state: "waiting", error: null });
         break;
+      }
       case "phone-result": {
         const [call, { state, error }] = [phoneCall(entry.call), entry];
         if (call) Object.assign(call, { state, error });

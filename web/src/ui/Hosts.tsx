@@ -74,7 +74,8 @@ export function Offline({ host }: { host: Host }) {
 export function HostRow({ host, canForget }: { host: Host; canForget: boolean }) {
   const absence = absenceOf(host);
   const isOnline = host.connection.reach.value === "online";
-  const way = ways.value.get(host.key);
+  const way = isOnline && ways.value.get(host.key);
+  const address = host.pairing ? new URL(host.pairing.address).host : "Not paired";
   return (
     <li class="row">
       <span class={`disc ${isOnline ? "good" : absence ? "attention" : "calm"}`}>
@@ -89,8 +90,9 @@ export function HostRow({ host, canForget }: { host: Host; canForget: boolean })
         ) : (
           <span class="meta">
             {isOnline ? <span class="state good">Online</span> : <span>Connecting</span>}
-            {isOnline && way && <span>{WAYS[way]}</span>}
-            <span class="shrinks">{host.pairing ? new URL(host.pairing.address).host : "Not paired"}</span>
+            {way && <span>{WAYS[way]}</span>}
+            {/* The address is where it was paired, which may be a relay's or one that the host has since left. */}
+            {way !== "lan" && <span class="shrinks">{address}</span>}
           </span>
         )}
       </span>

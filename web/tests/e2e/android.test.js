@@ -55,6 +55,16 @@ test("the app pairs by a pasted link, lends through Java, saves a file, resumes 
   await app.field("Agent").selectOption("shell");
   await app.button("Save task").click();
   await app.text("Notifications of org.example.chat").waitFor();
+  const lend = (...capabilities) =>
+    errand([...android.pairings.values()][0], (connection) =>
+      connection.call("phone.offer", { offer: { platform: "android", capabilities, region: null } }),
+    );
+  const warning = app.region("No notification can start this task");
+  await lend("sms-read");
+  await warning.getByText("“Notifications” is switched off").waitFor();
+  await app.audit();
+  await lend("notifications");
+  await warning.waitFor({ state: "detached" });
   const at = new Date().toISOString();
   const events = [
     { seq: 1, at, kind: "notification", package: "org.example.chat", app: "Chat", title: "Ann", text: "Lunch?" },
@@ -71,6 +81,13 @@ test("the app pairs by a pasted link, lends through Java, saves a file, resumes 
   await go("settings");
   await app.region("Hosts").getByText("Relay").scrollIntoViewIfNeeded();
   await app.audit();
+  const relayed = app.region("Hosts").getByText(new URL(relay.url).host);
+  await relayed.waitFor();
+  android.isNearby = true;
+  await android.tell({ event: "changed" });
+  await app.region("Hosts").getByText("Local network").waitFor();
+  expect(await relayed.count()).toBe(0);
+  await app.audit();
   expect(android.sent.filter(({ type, method }) => type === "attend" || method === "phone.offer")).toEqual([]);
   expect(await app.page.evaluate(() => navigator.serviceWorker.getRegistrations())).toEqual([]);
   await app.region("Hosts").getByRole("button", { name: "Forget" }).click();
@@ -78,6 +95,29 @@ test("the app pairs by a pasted link, lends through Java, saves a file, resumes 
   await app.heading("Pair with a host").waitFor();
   await expect.poll(() => android.pairings.size).toBe(0);
   expect((await host.cli("clients")).items.filter(({ kind }) => kind === "paired")).toEqual([]);
+});
+
+test("the app's switches work while the host is away", async ({ host, relay, open }) => {
+  await relay.enrol(host);
+  const { app, android, go } = await install(open);
+  await app.field("Link or code").fill((await host.cli("pair")).link);
+  await app.button("Pair").click();
+  await app.button("Use this device").click();
+  await switchOf(app, "Location").click();
+  await app.text("This device's connection").waitFor();
+  await host.kill();
+  await app.text("Its switches work without the host.").waitFor();
+  expect(await app.text("This device's connection").count()).toBe(0);
+
+  await go("settings");
+  await app.heading("Settings").waitFor();
+  await app.page.reload();
+  await app.text("This will load when the host is back").waitFor();
+  await app.audit();
+  await app.link("Let agents use your phone").click();
+  await app.page.getByRole("switch", { name: "Location", checked: true }).click();
+  await expect.poll(() => [...android.switches]).toEqual([]);
+  await app.audit();
 });
 
 test("a link from outside asks first, Java signs approvals, and a second port is ignored", async ({

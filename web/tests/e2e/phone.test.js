@@ -74,6 +74,46 @@ test("a browser lends only what is switched on, and every call is listed", async
   await expect.poll(() => rows.count()).toBe(22);
 });
 
+test("a browser's switches work while the host is away, and it doesn't claim to be connected", async ({
+  host,
+  relay,
+  open,
+}) => {
+  const app = await linked({ host, relay, open }, ["Alarm", "Battery", "Email drafts"]);
+  await host.kill();
+  await app.region("Linked device").getByText("Not connected").waitFor();
+  await switchOf(app, "Alarm").click();
+  await app.page.evaluate(() => scrollTo(0, 0));
+  await app.audit();
+  await app.page.reload();
+  await switchOf(app, "Battery").click();
+  await app.audit();
+  await host.start();
+  await app.text(/^Connected$/).waitFor();
+  await expect.poll(async () => (await host.call("phone.get")).offer.capabilities).toEqual(["email"]);
+});
+
+test("a run leads to its own draft, for as long as this browser has it", async ({ host, relay, open }) => {
+  const app = await linked({ host, relay, open }, ["Send SMS"]);
+  for (const body of ["One", "Two", "Three"]) {
+    await use(host, "send-sms-message", { to: SMS.to, body }, `send-sms-message:${SMS.to}`);
+  }
+  const run = await host.run(tool("send-sms-message", { to: "+1 (202) 555-0123", body: "Four" }));
+  await app.visit(`runs/${run.id}`);
+  await app.button("Allow once").click();
+  await app.link("Open the draft").waitFor();
+  await app.audit();
+  await app.link("Open the draft").click();
+  const draft = app.page.locator(".draft:focus", { hasText: "Four" });
+  const { y, height } = await draft.boundingBox();
+  expect(y + height).toBeLessThan(PHONE.viewport.height);
+  await app.audit();
+  await draft.getByRole("button", { name: "Discard" }).click();
+  await app.page.goBack();
+  await app.text("Offered as a draft").waitFor();
+  expect(await app.link("Open the draft").count()).toBe(0);
+});
+
 test("a location is never stored, and isn't given once its switch is off", async ({ host, relay, open }) => {
   const app = await linked({ host, relay, open }, ["Location"]);
   await app.page.evaluate(() => {
@@ -196,6 +236,9 @@ test.for([
     await app.unfold("Event triggers");
     for (const name of ["Incoming SMS", "Phone notifications"]) await switchOf(app, name).click();
     await app.field("Senders").fill("+1 202 555 0123\nMy Bank");
+    for (const event of ["SMS", "notification"]) {
+      await app.text(`No ${event} can start this task yet. No phone is linked`).waitFor();
+    }
     await app.audit();
     expect(await switchOf(app, "Read your calendar").isChecked()).toBe(false);
     await switchOf(app, "Read your contacts").click();
@@ -208,6 +251,8 @@ test.for([
     await app.audit();
     await app.button("Save task").click();
     await app.text("From +1 202 555 0123, My Bank").waitFor();
+    await app.region("No SMS or notification can start this task").getByText("No phone is linked").waitFor();
+    await app.audit();
     await app.text("Send SMS to +12025550123").scrollIntoViewIfNeeded();
     await app.audit();
     const [{ id }] = (await host.call("task.list")).items;
@@ -258,7 +303,10 @@ test("an invitation links its client, which the host's own browser sees and can 
   await app.text("No device is linked").waitFor();
 });
 
-test("the local network's switch says why its port can't be opened", async ({ app, host }) => {
+test("the local network's switch says why its port can't be opened, and asks before it closes the only way in", async ({
+  app,
+  host,
+}) => {
   // The daemon's own port is taken, so nothing opens beyond loopback.
   await host.call("settings.update", { lan_port: Number(host.port) });
   await app.visit("settings/phone");
@@ -266,4 +314,31 @@ test("the local network's switch says why its port can't be opened", async ({ ap
   await app.region("Local network").getByRole("alert").waitFor();
   expect((await host.call("settings.get")).lan).toBe(true);
   await app.audit();
+  await app.visit("settings");
+  await app.region("Host").getByText("the Android app on the local network").scrollIntoViewIfNeeded();
+  await app.region("Host").locator(".complaint").waitFor();
+  await app.audit();
+
+  await app.visit("settings/phone");
+  await switchOf(app, "Connect over the local network").click();
+  await app.page.getByRole("dialog").getByText("Only the host can undo this").waitFor();
+  await app.audit();
+  await app.button("Cancel").click();
+  expect((await host.call("settings.get")).lan).toBe(true);
+  await switchOf(app, "Connect over the local network").click();
+  await app.button("Switch off").click();
+  await app.page.getByRole("dialog").waitFor({ state: "hidden" });
+  expect((await host.call("settings.get")).lan).toBe(false);
+  await app.visit("settings");
+  await app.text("From this machine only").waitFor();
+});
+
+test("with a relay, the local network is switched off at once", async ({ app, host, relay }) => {
+  await relay.enrol(host);
+  await host.call("settings.update", { lan_port: Number(host.port), lan: true });
+  await app.visit("settings");
+  await app.region("Host").getByText(relay.url).first().waitFor();
+  await app.visit("settings/phone");
+  await app.page.getByRole("switch", { name: "Connect over the local network", checked: true }).click();
+  await expect.poll(async () => (await host.call("settings.get")).lan).toBe(false);
 });

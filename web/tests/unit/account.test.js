@@ -63,6 +63,8 @@ test("events are split from a message only where a run has them, even when it is
   expect(partsOf(text.slice(0, text.indexOf("{") + 4), hooked).events).toBe(event.slice(0, 4));
   expect(partsOf(text, byHand)).toEqual({ owner: text, palfrey: null, events: null });
   expect(partsOf("From Palfrey: go on.", byHand)).toMatchObject({ owner: null, palfrey: "Go on." });
+  const given = partsOf("From Palfrey: the owner has given the code for https://bank.example.", byHand);
+  expect(given).toMatchObject({ owner: null, palfrey: "The owner has given the code for https://bank.example." });
   expect(partsOf("Sweep.\n\nFrom Palfrey: plan it.", { planning: true })).toMatchObject({ owner: "Sweep." });
 });
 

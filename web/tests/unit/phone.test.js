@@ -11,7 +11,9 @@ import {
   withGrant,
   withRecipients,
 } from "../../src/phone/grants.ts";
+import { isSameRequest } from "../../src/phone/matching.ts";
 import { consentOf } from "../../src/phone/question.ts";
+import { hindrance } from "../../src/phone/triggers.ts";
 import { fold } from "../../src/transcript/blocks.ts";
 
 test("no word in a link adds a recipient or a field", () => {
@@ -86,4 +88,37 @@ test("only the Android app takes plain HTTP, and only to a private address", () 
   expect(parseAddress(typed[1])).toBeNull();
   const invite = { code: "ABCDE12345", address: typed[1] };
   expect(parseLink(appLink(invite), "")).toEqual(invite);
+});
+
+test.each([
+  ["10.0.0.5:80", "http://10.0.0.5:80"],
+  [" http://10.0.0.5:80/x ", "http://10.0.0.5:80"],
+  ["10.0.0.5", "http://10.0.0.5"],
+  ["10.0.0.5:8080", "http://10.0.0.5:8080"],
+  ["http://10.0.0.5/x:80", "http://10.0.0.5"],
+  ["relay.example:80", "https://relay.example:80"],
+])("the Android app gets %j as %s", (typed, address) => {
+  expect(parseAddress(typed, true)).toBe(address);
+  expect(parseLink(appLink({ code: "ABCDE12345", address: typed }), "").address).toBe(address);
+});
+
+test("a browser's address is a plain origin", () => {
+  expect(parseAddress("http://localhost:80")).toBe("http://localhost");
+});
+
+test("a draft is its call's however the number is spelled, and no other's", () => {
+  const sms = (to, body) => ({ tool: "send-sms-message", arguments: { to, body } });
+  const draft = { tool: "send-sms-message", arguments: { body: "Hi", to: "+12025550123" }, id: "d", title: "Tell Ann" };
+  const calls = [sms("(202) 555-0123", "Hi"), sms("+12025550124", "Hi"), sms("+12025550123", "Bye")];
+  expect(calls.map((call) => isSameRequest(draft, call))).toEqual([true, false, false]);
+});
+
+test("a trigger needs the Android app with its own switch on, connected or not", () => {
+  const client = { label: "Pixel" };
+  const why = (phone) => hindrance({ client, connected: false, ...phone }, "sms-read", "Incoming SMS");
+  expect(why({ client: null, offer: null })).toContain("No phone is linked");
+  expect(why({ offer: null })).toContain("has not yet said");
+  expect(why({ offer: { platform: "browser", capabilities: [] } })).toContain("is a browser");
+  expect(why({ offer: { platform: "android", capabilities: ["notifications"] } })).toContain("switched off on Pixel");
+  expect(why({ offer: { platform: "android", capabilities: ["sms-read"] } })).toBeNull();
 });

@@ -62,7 +62,7 @@ function checked(typed: Invite): Invite {
   const [code, address] = [parseCode(typed.code), parseAddress(typed.address, inApp)];
   if (!code) throw new Refusal("invalid", "A pairing code has ten letters and digits.");
   if (!address) {
-    const near = inApp ? ", or a private one with its port" : "";
+    const near = inApp ? ", or a private one" : "";
     throw new Refusal("invalid", `The address must be an HTTPS one, such as https://relay.example${near}.`);
   }
   return { code, address };

@@ -1,10 +1,14 @@
 // The drafts that wait for the owner, each with all that it holds and the tap that hands it to the phone's own app.
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { save } from "../../files/content";
+import type { PhoneRequest } from "../../generated/protocol";
 import { drafts, keepDraft } from "../../phone/drafts";
 import type { Draft } from "../../phone/drafts";
 import { emailLink, iCalendar, smsLink, vCard } from "../../phone/formats";
+import { isSameRequest } from "../../phone/matching";
 import { now } from "../../state/ambient";
 import type { Host } from "../../state/held";
+import { shown } from "../../state/host";
 import { ago, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Fact } from "../../ui/Facts";
@@ -20,6 +24,20 @@ export function Drafts() {
       ))}
       <p class="hint">Nothing is sent or saved until you do it in the app that opens.</p>
     </Section>
+  );
+}
+
+const addressOf = (host: Host, draft: Draft) => `${host.to.inbox}?draft=${draft.id}`;
+
+/** Nothing, unless this browser still has the draft. */
+export function DraftLink({ request }: { request: PhoneRequest }) {
+  const found = drafts.value.findLast(({ host, draft }) => host === shown.value && isSameRequest(draft, request));
+  if (!found) return null;
+  return (
+    <>
+      {" · "}
+      <a href={addressOf(found.host, found.draft)}>Open the draft</a>
+    </>
   );
 }
 
@@ -59,6 +77,12 @@ function shapeOf(draft: Draft): Shape {
 
 function Card({ host, draft }: { host: Host; draft: Draft }) {
   const { name, verb, fields, opens } = shapeOf(draft);
+  const card = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    if (location.hash !== addressOf(host, draft)) return;
+    card.current?.focus({ preventScroll: true });
+    card.current?.scrollIntoView({ block: "nearest" });
+  }, []);
   // It stays, since the browser can't tell whether any app took it.
   const accept = () => {
     if (typeof opens !== "string") {
@@ -72,7 +96,7 @@ function Card({ host, draft }: { host: Host; draft: Draft }) {
     if (drafts.peek().length === 0) toTop();
   };
   return (
-    <article class="card draft" aria-label={`${name} draft`}>
+    <article class="card draft" ref={card} tabIndex={-1} aria-label={`${name} draft`}>
       <div class="row-body">
         <h3 class="row-title">{name} draft</h3>
         <span class="meta">

@@ -1,8 +1,10 @@
 // The phone that a host's agents can use: which it is, what it lends, and all that they have asked of it.
+import { useRef } from "preact/hooks";
 import { inApp } from "../../android/bridge";
 import type { PhoneInfo } from "../../generated/protocol";
-import { useAction, useChanges, useQuery } from "../../state/hooks";
-import { call, shownHost } from "../../state/host";
+import { useAction } from "../../state/hooks";
+import { call, reach, shownHost } from "../../state/host";
+import { usePhone } from "../../state/records";
 import { to } from "../../state/routes";
 import { Button } from "../../ui/Button";
 import { Fact } from "../../ui/Facts";
@@ -20,18 +22,24 @@ import { Lan } from "./Lan";
 
 export function PhoneScreen() {
   const host = shownHost();
-  const query = useQuery(() => host.call("phone.get", {}), []);
-  useChanges(({ kind }) => (kind === "phone" || kind === "host") && query.reload());
+  const query = usePhone();
   const phone = query.value;
   const isHere = host.pairing !== null && phone?.client?.id === host.pairing.client;
+  // The switches are on this device. Only the host knows which device is linked, so without it any paired one shows them.
+  const wasAway = useRef(false);
+  wasAway.current ||= reach.value !== "online" || query.error !== undefined;
+  const mayBeHere = !phone && host.pairing !== null && wasAway.current;
   return (
     <Screen title="Phone" parent={to.settings}>
       <QueryProblem query={query} />
-      {!phone && !query.error && <Loading />}
+      {phone && <Linked phone={phone} isHere={isHere} />}
+      {mayBeHere && (
+        <p class="hint">These switches work without the host. They count while this device is its linked one.</p>
+      )}
+      {(isHere || mayBeHere) && (inApp ? <AppLending host={host.key} /> : <BrowserLending host={host.key} />)}
+      {!phone && !mayBeHere && !query.error && <Loading />}
       {phone && (
         <>
-          <Linked phone={phone} isHere={isHere} />
-          {isHere && (inApp ? <AppLending host={host.key} /> : <BrowserLending host={host.key} />)}
           <Lan phone={phone} />
           <Activity />
         </>
@@ -47,6 +55,7 @@ function Linked({ phone: { client, offer, connected }, isHere }: { phone: PhoneI
   const link = (id?: string) => linking.run(() => call("clients.link", { id }));
   const lends = offer?.capabilities.map((capability) => CAPABILITIES[capability].name) ?? [];
   const isBrowser = offer?.platform === "browser";
+  const isOnline = reach.value === "online";
   return (
     <Section title="Linked device">
       {client ? (
@@ -55,14 +64,28 @@ function Linked({ phone: { client, offer, connected }, isHere }: { phone: PhoneI
             {client.label}
             {isHere && <span class="hint">This device</span>}
           </Fact>
-          <Fact name="State">
-            <span class={`state ${connected ? "good" : "attention"}`}>{connected ? "Connected" : "Not connected"}</span>
-            {isBrowser && <span class="hint">A browser answers only while Palfrey is open in it.</span>}
-          </Fact>
-          <Fact name="Lends">
-            {lends.join(", ") || "Nothing yet"}
-            {!isHere && <span class="hint">The switches are on that device, on this screen.</span>}
-          </Fact>
+          {!isOnline && (
+            <Fact name="State">
+              <span class="state attention">{isHere ? "Not connected" : "Unknown"}</span>
+              <span class="hint">
+                {isHere ? "Its switches work without the host." : "This will show when the host can be reached."}
+              </span>
+            </Fact>
+          )}
+          {isOnline && (
+            <>
+              <Fact name="State">
+                <span class={`state ${connected ? "good" : "attention"}`}>
+                  {connected ? "Connected" : "Not connected"}
+                </span>
+                {isBrowser && <span class="hint">A browser answers only while Palfrey is open in it.</span>}
+              </Fact>
+              <Fact name="Lends">
+                {lends.join(", ") || "Nothing yet"}
+                {!isHere && <span class="hint">The switches are on that device, on this screen.</span>}
+              </Fact>
+            </>
+          )}
         </dl>
       ) : (
         <p class="card padded soft">

@@ -13,3 +13,6 @@ export const PhoneScreen = later(
 );
 export const Drafts = later(async () => (await import("./Drafts")).Drafts);
 export const Alarm = later(async () => (await import("./Alarm")).Alarm);
+export const DraftLink = later(async () => (await import("./Drafts")).DraftLink);
+export const Hindrances = later(async () => (await import("./Hindrances")).Hindrances);
+export const Hindrance = later(async () => (await import("./Hindrances")).Hindrance);

@@ -65,6 +65,8 @@ export function Conversation({ run }: { run: Run }) {
     void holdingPlace(end, () => (end === "first" ? reader.earlier() : reader.later()));
   };
 
+  // A message that was written for something else must not pass as a yes to a password or to the phone.
+  const mayResend = !neverStarted(run) && !secret && (question?.phone_call ?? null) === null;
   const confirming = run.state === "needs-confirmation";
   return (
     <>
@@ -106,7 +108,7 @@ export function Conversation({ run }: { run: Run }) {
         {run.work?.item && hasEnded(run) && (
           <WorkCard key={run.work.item} run={run} name={{ project: run.work.project, id: run.work.item }} />
         )}
-        <Withdrawn run={run.id} messages={withdrawn} send={neverStarted(run) || secret ? undefined : send} />
+        <Withdrawn run={run.id} messages={withdrawn} send={mayResend ? send : undefined} />
         {reply.letters.map((letter) => (
           <Unsent key={letter.id} letter={letter} onEdit={reply.takeBack} />
         ))}

@@ -1,5 +1,7 @@
 // How the host is reached from elsewhere, and how that stands.
 import type { HostInfo } from "../../generated/protocol";
+import { settings } from "../../state/host";
+import { usePhone } from "../../state/records";
 import { moment } from "../../text/format";
 import { Fact } from "../../ui/Facts";
 import { Words } from "../../ui/Words";
@@ -8,7 +10,7 @@ export function RouteFacts({ host: { remote } }: { host: HostInfo }) {
   if (!remote) {
     return (
       <Fact name="Route">
-        From this machine only
+        {settings.value?.lan ? <Nearby /> : "From this machine only"}
         <span class="hint">
           <Words text="`palfrey init` adds a relay or a tunnel." />
         </span>
@@ -28,6 +30,20 @@ export function RouteFacts({ host: { remote } }: { host: HostInfo }) {
         )}
       </Fact>
       {app && <Fact name="App">{app}</Fact>}
+    </>
+  );
+}
+
+function Nearby() {
+  const problem = usePhone().value?.lan_problem;
+  return (
+    <>
+      From this machine, and the Android app on the local network
+      {problem && (
+        <p class="complaint">
+          <Words text={problem} />
+        </p>
+      )}
     </>
   );
 }

@@ -1,5 +1,5 @@
 // Everything that the owner can set, on one page.
-import { hostProblem, info, settings } from "../../state/host";
+import { hostProblem, info, settings, shownHost } from "../../state/host";
 import { to } from "../../state/routes";
 import { theme, THEMES } from "../../state/theme";
 import { moment } from "../../text/format";
@@ -39,6 +39,7 @@ export function SettingsScreen() {
           <Clients />
         </>
       )}
+      {!host && shownHost().pairing && <Phone />}
       <Hosts />
       <Appearance />
       {host && <Host host={host} />}

@@ -13,6 +13,7 @@ import { RunList } from "../../ui/RunList";
 import { Screen, Section } from "../../ui/Screen";
 import { ConfirmSheet, useToggle } from "../../ui/Sheet";
 import { ListEnd, Loading } from "../../ui/States";
+import { Hindrances } from "../phone/parts";
 import { History } from "./History";
 import { Holdup } from "./Holdup";
 import { Draft, Plan } from "./Plan";
@@ -56,6 +57,7 @@ function Overview({ task }: { task: Task }) {
       <Draft task={task} drafting={drafting} />
       <Holdup task={task} />
       <TriggerAlerts task={task} />
+      {(task.triggers.sms ?? task.triggers.notification) && <Hindrances triggers={task.triggers} />}
       <div class="stack">
         <div class="card prompt" tabIndex={0}>
           {task.prompt}

@@ -12,6 +12,8 @@ export class Android {
   lines = new Map();
   switches = new Set();
   granted = new Set(["location"]);
+  /** It says that it is on the local network, whichever way it goes. */
+  isNearby = false;
   guided = [];
   saved = [];
   /** Every frame that the page has sent. */
@@ -58,7 +60,7 @@ export class Android {
     name,
     client,
     address,
-    way: ticket ? "relay" : "lan",
+    way: ticket && !this.isNearby ? "relay" : "lan",
   });
 
   calls = {

@@ -3,6 +3,7 @@ import { askApp, inApp } from "../../../android/bridge";
 import { useQuery } from "../../../state/hooks";
 import { Choice, Field, Switch, TextArea } from "../../../ui/Fields";
 import { QueryProblem } from "../../../ui/Problem";
+import { Hindrance } from "../../phone/parts";
 import type { SavedProps } from "./form";
 
 export function PhoneTriggers({ form, edit }: SavedProps) {
@@ -14,6 +15,7 @@ export function PhoneTriggers({ form, edit }: SavedProps) {
         on={form.onSms}
         onChange={(onSms) => edit({ onSms })}
       />
+      {form.onSms && <Hindrance capability="sms-read" />}
       {form.onSms && (
         <Field label="Senders" hint="A number or name on each line, or none for all. A sender can be faked.">
           {(control) => (
@@ -27,6 +29,7 @@ export function PhoneTriggers({ form, edit }: SavedProps) {
         on={form.onNotification}
         onChange={(onNotification) => edit({ onNotification })}
       />
+      {form.onNotification && <Hindrance capability="notifications" />}
       {form.onNotification && (
         <Field label="Apps" hint="A name or package on each line, or none for all.">
           {(control) => <TextArea {...control} verbatim value={form.apps} onValue={(apps) => edit({ apps })} />}
