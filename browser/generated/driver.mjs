@@ -32,6 +32,7 @@ class Cli {
     mkdirSync(WORK, { recursive: true });
   }
   run(args) {
+    if (!existsSync(this.program)) throw new Refusal("no-agent", "The owner has removed the browser.");
     const env = { ...process.env, NO_UPDATE_NOTIFIER: "1" };
     const options = { cwd: WORK, env, timeout: COMMAND_MS, maxBuffer: OUTPUT_BYTES, windowsHide: true };
     return new Promise((resolve, reject) => {
@@ -40,7 +41,11 @@ class Cli {
           reject(new Refusal("too-large", "Its output is over 4 MiB.", "Save it with --filename."));
         } else if (error?.killed) {
           reject(new Refusal("unavailable", "It took over 2 minutes.", "`playwright-cli open` starts afresh."));
-        } else resolve({ text: stdout + stderr, failed: error !== null });
+        } else
+          resolve({
+            text: stdout + (/^Error: (.*?)\n +at /ms.exec(stderr)?.[1]?.concat("\n") ?? stderr),
+            failed: error !== null
+          });
       });
     });
   }
@@ -177,7 +182,8 @@ class Launcher {
       const options = { ...emulated, ...signals, chromiumSandbox, channel: "chromium", executablePath: this.program };
       return this.playwright.chromium.launchPersistentContext(profile.data, options);
     };
-    const context = await (process.getuid?.() === 0 ? launch(false) : launch(true).catch(() => launch(false)));
+    const launched = process.getuid?.() === 0 ? launch(false) : launch(true).catch(() => launch(false));
+    const context = await launched.catch(failedToStart);
     const chromium = new Chromium(context, this.cli, profile, device);
     await chromium.settleIn().catch(async (error) => {
       await context.close();
@@ -185,6 +191,11 @@ class Launcher {
     });
     return chromium;
   }
+}
+function failedToStart(error) {
+  const said = new Set(Array.from(String(error).matchAll(/\[err\] (.*)/g), ([, line]) => line));
+  const cause = [...said].slice(-3).join("\n") || String(error).split("\n")[0];
+  throw new Refusal("unavailable", `Chromium did not start: ${cause ?? ""}`, "The owner can install the system's own.");
 }
 class Chromium {
   constructor(context, cli, profile, device) {
@@ -261,6 +272,7 @@ class Chromium {
     };
     await inTime(CLOSE_MS, tidy()).catch(() => void 0);
     await this.context.close();
+    this.profile.prepare();
   }
 }
 const PASSING = [
@@ -290,8 +302,13 @@ class Profile {
   }
   /** The supervisor holds the profile's lock, so any of Chromium's own is stale. */
   prepare() {
-    mkdirSync(this.data, { recursive: true, mode: 448 });
+    mkdirSync(join(this.data, "Default"), { recursive: true, mode: 448 });
     this.remove([...LOCKS, ...PASSING.map((name) => join("Default", name))]);
+    const preferences = {
+      autofill: { profile_enabled: false, credit_card_enabled: false },
+      credentials_enable_service: false
+    };
+    writeFileSync(join(this.data, "Default", "Preferences"), JSON.stringify(preferences));
   }
   /** Of every site, apart from cookies. */
   emptyStorage() {
@@ -511,10 +528,22 @@ class Secret {
 const hideAll = (secrets, text) => secrets.reduce((left, secret) => secret.hide(left), text);
 const FRAME_MS = 1e4;
 const TRIES = 3;
+const BUSY = new Refusal(
+  "unavailable",
+  "A page is loading or busy, and can't be checked for the password yet.",
+  "Take a snapshot in a while, or leave it with `goto` or `tab-close`."
+);
 const originOf = (url) => URL.canParse(url) ? new URL(url).origin : "null";
 function ownerOf(frame) {
   const parent = frame.url().startsWith("about:") ? frame.parentFrame() : null;
   return parent ? ownerOf(parent) : originOf(frame.url());
+}
+async function keepOneMore(context) {
+  if (context.pages().length < 2) await context.newPage();
+}
+async function closeTab(page) {
+  await keepOneMore(page.context());
+  await page.close();
 }
 async function sweep(chromium, all) {
   let found = false;
@@ -540,11 +569,15 @@ async function sweepUntilClean(page, frame, sought, held) {
       if (!changes.includes(true)) return found;
       found = true;
     } catch (error) {
-      if (error instanceof Refusal) break;
+      if (error instanceof Refusal) throw BUSY;
     }
   }
-  await page.close();
-  throw new Refusal("forbidden", "The page could not be cleared of a secret, so its tab was closed.");
+  await closeTab(page);
+  throw new Refusal(
+    "forbidden",
+    "The page could not be cleared of a secret, so its tab was closed.",
+    "Go on with `goto`."
+  );
 }
 async function sweepText(frame, sought, held) {
   const [spots, secrets] = [await frame.evaluateHandle(survey), sought.map(({ secret }) => secret)];
@@ -593,7 +626,7 @@ async function inspect(page, url, ref, submit2) {
   const facts = await element.evaluate(describe);
   const kind = facts && kindOf(facts);
   if (!facts?.isWritable || !kind || !await element.isVisible()) {
-    const hint = "If the page is showing passwords, have it hide them again.";
+    const hint = "Give the ref of the password's own field. If that is showing its text, have the page hide it again.";
     throw new Refusal("forbidden", "That is not a field for a password, a PIN or a one-time code.", hint);
   }
   if (facts.actions.some((action) => action.startsWith("http") && !isSecure(action))) {
@@ -687,7 +720,7 @@ function clean(bytes, path, secrets) {
   if (!secrets.some((secret) => secret.isAmong(bytes))) return bytes;
   return /\.(ya?ml|log)$/.test(path) ? Buffer.from(hideAll(secrets, bytes.toString())) : void 0;
 }
-const [QUIET_MS, START_MS, SETTLE_MS, STEP_MS] = [750, 5e3, 15e3, 5e3];
+const [ENABLE_MS, QUIET_MS, START_MS, SETTLE_MS, STEP_MS] = [400, 750, 5e3, 15e3, 5e3];
 async function fill(chromium, field, text, filled, all) {
   const [{ context }, { page }, { secret }] = [chromium, field, filled];
   const seats = () => [.../* @__PURE__ */ new Set([field.frame, page.mainFrame()])].filter((it) => filled.sites.includes(originOf(it.url())));
@@ -696,7 +729,7 @@ async function fill(chromium, field, text, filled, all) {
   const answer2 = (dialog) => {
     if (dialog.page() === page && seats().includes(page.mainFrame()))
       alerts.push(isSought ? secret.hide(dialog.message()) : dialog.message());
-    (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(() => void 0);
+    (dialog.type() === "prompt" ? dialog.dismiss() : dialog.accept()).catch(() => void 0);
   };
   const follow = (frame) => {
     const isOnWay = (frame === field.frame || !frame.parentFrame()) && frame.url().startsWith("http");
@@ -738,6 +771,7 @@ async function submit(context, { element, button, type, frame }, text) {
       const last = await boxes.evaluateHandle((boxes2) => boxes2.at(-1));
       await (button?.click({ timeout: STEP_MS }) ?? last.asElement()?.press("Enter", { timeout: STEP_MS }));
     };
+    await setTimeout$1(ENABLE_MS);
     await inTime(STEP_MS, press()).catch(() => void 0);
     const wasSent = await traffic.quiet();
     const emptied = Array.from({ length: count }, (_, at) => [at, ""]);
@@ -762,11 +796,11 @@ function watch(context, frame) {
       const began = Date.now();
       const isBusy = () => open.size > 0 || Date.now() < (last ? Math.max(last, began) + QUIET_MS : began + START_MS);
       while (Date.now() < began + SETTLE_MS && isBusy() && !frame.page().isClosed()) await setTimeout$1(50);
-      if ([...open].some((request) => request.isNavigationRequest() && request.frame() === frame)) {
-        await frame.page().close();
+      if (!frame.isDetached() && !frame.page().isClosed() && [...open].some((request) => request.isNavigationRequest() && request.frame() === frame)) {
+        await closeTab(frame.page());
         throw new Refusal("unavailable", "The site did not answer the sign-in in 15 seconds, so its tab was closed.");
       }
-      return last !== void 0 || open.size > 0;
+      return last !== void 0 || open.size > 0 || frame.page().isClosed();
     },
     stop: () => context.off("request", begin).off("requestfinished", end).off("requestfailed", end)
   };
@@ -780,12 +814,13 @@ async function forgetWay(chromium, page, isFields, { origins }) {
     ).catch(() => void 0);
   }
   if (!page.isClosed() && (frames.length > 0 || isFields)) {
-    await chromium.command(page, (session2) => session2.send("Page.resetNavigationHistory")).catch(() => page.close());
+    await chromium.command(page, (session2) => session2.send("Page.resetNavigationHistory")).catch(() => closeTab(page));
   }
 }
 const LOOK_MS = 3e3;
 const INSPECT_MS = 1e4;
 const RESTART = "`playwright-cli open URL` starts it afresh without the password. Sign-ins last, and this then works.";
+const IF_WRONG = "If the site says that it is wrong, don't try again: the owner can replace it with `palfrey passwords add`.";
 class Session {
   constructor(launcher, profile, note2) {
     this.launcher = launcher;
@@ -870,6 +905,7 @@ ${ran.text}` } : ran;
       chromium.isTampered = true;
     }
     if (command.nature !== "leaves") await sweep(chromium, this.filled);
+    if (command.name === "tab-close") await keepOneMore(chromium.context);
     const words = this.files.localise(command.words, given);
     const { text, failed } = await this.launcher.cli.run(spell({ ...command, words }));
     await chromium.keepCookies();
@@ -950,7 +986,7 @@ ${ran.text}` } : ran;
     await chromium.keepCookies();
     const url = field.page.isClosed() ? void 0 : this.hide(field.page.url());
     const how = wasSent ? "submitted" : "no request followed, so it may need the ref of a button as `submit`";
-    const next = `It was filled in and ${how}. The field is empty again. Take a snapshot to see how that went.`;
+    const next = `It was filled in and ${how}. The field is empty again. Take a snapshot to see how that went. ${IF_WRONG}`;
     return { ok: true, url, alerts: alerts.length > 0 ? alerts : void 0, next };
   }
   /** The page as the owner sees it. */

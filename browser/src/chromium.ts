@@ -37,7 +37,8 @@ export class Launcher {
       return this.playwright.chromium.launchPersistentContext(profile.data, options);
     };
     // Chromium's own sandbox can't start as root, nor inside some of Palfrey's.
-    const context = await (process.getuid?.() === 0 ? launch(false) : launch(true).catch(() => launch(false)));
+    const launched = process.getuid?.() === 0 ? launch(false) : launch(true).catch(() => launch(false));
+    const context = await launched.catch(failedToStart);
     const chromium = new Chromium(context, this.cli, profile, device);
     await chromium.settleIn().catch(async (error: unknown) => {
       await context.close();
@@ -45,6 +46,13 @@ export class Launcher {
     });
     return chromium;
   }
+}
+
+/** Playwright's own words bury Chromium's among its flags. */
+function failedToStart(error: unknown): never {
+  const said = new Set(Array.from(String(error).matchAll(/\[err\] (.*)/g), ([, line]) => line));
+  const cause = [...said].slice(-3).join("\n") || String(error).split("\n")[0];
+  throw new Refusal("unavailable", `Chromium did not start: ${cause ?? ""}`, "The owner can install the system's own.");
 }
 
 export class Chromium {
@@ -129,5 +137,6 @@ export class Chromium {
     };
     await inTime(CLOSE_MS, tidy()).catch(() => undefined);
     await this.context.close();
+    this.profile.prepare();
   }
 }

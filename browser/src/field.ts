@@ -48,7 +48,7 @@ export async function inspect(page: Page, url: string, ref: string, submit?: str
   const facts = await element.evaluate(describe);
   const kind = facts && kindOf(facts);
   if (!facts?.isWritable || !kind || !(await element.isVisible())) {
-    const hint = "If the page is showing passwords, have it hide them again.";
+    const hint = "Give the ref of the password's own field. If that is showing its text, have the page hide it again.";
     throw new Refusal("forbidden", "That is not a field for a password, a PIN or a one-time code.", hint);
   }
   if (facts.actions.some((action) => action.startsWith("http") && !isSecure(action))) {

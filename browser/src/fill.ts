@@ -7,10 +7,10 @@ import type { Field } from "./field";
 import { enter, read, rewrite, survey } from "./in-page";
 import { Refusal, inTime } from "./refusal";
 import { stored } from "./stored";
-import { originOf, sweep } from "./sweep";
+import { closeTab, originOf, sweep } from "./sweep";
 import type { Filled } from "./sweep";
 
-const [QUIET_MS, START_MS, SETTLE_MS, STEP_MS] = [750, 5000, 15_000, 5000];
+const [ENABLE_MS, QUIET_MS, START_MS, SETTLE_MS, STEP_MS] = [400, 750, 5000, 15_000, 5000];
 
 export interface Outcome {
   /** What the site said in dialogs. */
@@ -36,7 +36,7 @@ export async function fill(
   const answer = (dialog: Dialog) => {
     if (dialog.page() === page && seats().includes(page.mainFrame()))
       alerts.push(isSought ? secret.hide(dialog.message()) : dialog.message());
-    (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(() => undefined);
+    (dialog.type() === "prompt" ? dialog.dismiss() : dialog.accept()).catch(() => undefined);
   };
   // It may have chosen where a sign-in leads, so only a secret that it can't guess is followed there.
   const follow = (frame: Frame) => {
@@ -87,6 +87,8 @@ async function submit(
       const last = await boxes.evaluateHandle((boxes) => boxes.at(-1));
       await (button?.click({ timeout: STEP_MS }) ?? last.asElement()?.press("Enter", { timeout: STEP_MS }));
     };
+    // A form may enable its button only once it has checked the value.
+    await sleep(ENABLE_MS);
     await inTime(STEP_MS, press()).catch(() => undefined);
     const wasSent = await traffic.quiet();
     const emptied = Array.from({ length: count }, (_, at): [number, string] => [at, ""]);
@@ -113,11 +115,15 @@ function watch(context: BrowserContext, frame: Frame) {
       const isBusy = () => open.size > 0 || Date.now() < (last ? Math.max(last, began) + QUIET_MS : began + START_MS);
       while (Date.now() < began + SETTLE_MS && isBusy() && !frame.page().isClosed()) await sleep(50);
       // Its page would come after the sweep.
-      if ([...open].some((request) => request.isNavigationRequest() && request.frame() === frame)) {
-        await frame.page().close();
+      if (
+        !frame.isDetached() &&
+        !frame.page().isClosed() &&
+        [...open].some((request) => request.isNavigationRequest() && request.frame() === frame)
+      ) {
+        await closeTab(frame.page());
         throw new Refusal("unavailable", "The site did not answer the sign-in in 15 seconds, so its tab was closed.");
       }
-      return last !== undefined || open.size > 0;
+      return last !== undefined || open.size > 0 || frame.page().isClosed();
     },
     stop: () => context.off("request", begin).off("requestfinished", end).off("requestfailed", end),
   };
@@ -133,6 +139,6 @@ async function forgetWay(chromium: Chromium, page: Page, isFields: boolean, { or
     ).catch(() => undefined);
   }
   if (!page.isClosed() && (frames.length > 0 || isFields)) {
-    await chromium.command(page, (session) => session.send("Page.resetNavigationHistory")).catch(() => page.close());
+    await chromium.command(page, (session) => session.send("Page.resetNavigationHistory")).catch(() => closeTab(page));
   }
 }

@@ -46,8 +46,14 @@ export class Profile {
 
   /** The supervisor holds the profile's lock, so any of Chromium's own is stale. */
   prepare(): void {
-    mkdirSync(this.data, { recursive: true, mode: 0o700 });
+    mkdirSync(join(this.data, "Default"), { recursive: true, mode: 0o700 });
     this.remove([...LOCKS, ...PASSING.map((name) => join("Default", name))]);
+    // Chromium would offer what was typed on one site to a field of that name on any other.
+    const preferences = {
+      autofill: { profile_enabled: false, credit_card_enabled: false },
+      credentials_enable_service: false,
+    };
+    writeFileSync(join(this.data, "Default", "Preferences"), JSON.stringify(preferences));
   }
 
   /** Of every site, apart from cookies. */

@@ -12,13 +12,16 @@ import { fill } from "./fill";
 import type { Profile } from "./profile";
 import { Refusal, inTime } from "./refusal";
 import { Secret, hideAll } from "./secret";
-import { originOf, sweep } from "./sweep";
+import { keepOneMore, originOf, sweep } from "./sweep";
 import type { Filled } from "./sweep";
 
 const LOOK_MS = 3000;
 const INSPECT_MS = 10_000;
 const FIELDS_KEPT = 32;
 const RESTART = "`playwright-cli open URL` starts it afresh without the password. Sign-ins last, and this then works.";
+
+const IF_WRONG =
+  "If the site says that it is wrong, don't try again: the owner can replace it with `palfrey passwords add`.";
 
 type Ran = (Said & { files?: Made[] }) | { wants: string[] };
 
@@ -116,6 +119,7 @@ export class Session {
       chromium.isTampered = true;
     }
     if (command.nature !== "leaves") await sweep(chromium, this.filled);
+    if (command.name === "tab-close") await keepOneMore(chromium.context);
     const words = this.files.localise(command.words, given);
     const { text, failed } = await this.launcher.cli.run(spell({ ...command, words }));
     await chromium.keepCookies();
@@ -204,7 +208,7 @@ export class Session {
     await chromium.keepCookies();
     const url = field.page.isClosed() ? undefined : this.hide(field.page.url());
     const how = wasSent ? "submitted" : "no request followed, so it may need the ref of a button as `submit`";
-    const next = `It was filled in and ${how}. The field is empty again. Take a snapshot to see how that went.`;
+    const next = `It was filled in and ${how}. The field is empty again. Take a snapshot to see how that went. ${IF_WRONG}`;
     return { ok: true, url, alerts: alerts.length > 0 ? alerts : undefined, next };
   }
 

@@ -1,5 +1,5 @@
 // Taking secrets out of the open pages, so that no snapshot, screenshot, key or click ever meets one.
-import type { Frame, Page } from "playwright-core";
+import type { BrowserContext, Frame, Page } from "playwright-core";
 import type { Chromium } from "./chromium";
 import { read, rewrite, survey } from "./in-page";
 import { Refusal, inTime } from "./refusal";
@@ -8,6 +8,11 @@ import type { Secret } from "./secret";
 
 const FRAME_MS = 10_000;
 const TRIES = 3;
+const BUSY = new Refusal(
+  "unavailable",
+  "A page is loading or busy, and can't be checked for the password yet.",
+  "Take a snapshot in a while, or leave it with `goto` or `tab-close`.",
+);
 
 /** A secret that has been filled in. */
 export interface Filled {
@@ -31,6 +36,16 @@ export const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origi
 function ownerOf(frame: Frame): string {
   const parent = frame.url().startsWith("about:") ? frame.parentFrame() : null;
   return parent ? ownerOf(parent) : originOf(frame.url());
+}
+
+/** Chromium would end with its last tab, and that would count as a crash. */
+export async function keepOneMore(context: BrowserContext): Promise<void> {
+  if (context.pages().length < 2) await context.newPage();
+}
+
+export async function closeTab(page: Page): Promise<void> {
+  await keepOneMore(page.context());
+  await page.close();
 }
 
 /** Returns whether anything was taken out. */
@@ -60,11 +75,15 @@ async function sweepUntilClean(page: Page, frame: Frame, sought: Filled[], held:
       found = true;
     } catch (error) {
       // Any other error means that it went to another page meanwhile.
-      if (error instanceof Refusal) break;
+      if (error instanceof Refusal) throw BUSY;
     }
   }
-  await page.close();
-  throw new Refusal("forbidden", "The page could not be cleared of a secret, so its tab was closed.");
+  await closeTab(page);
+  throw new Refusal(
+    "forbidden",
+    "The page could not be cleared of a secret, so its tab was closed.",
+    "Go on with `goto`.",
+  );
 }
 
 /** The page's texts come here to be searched. A script there could overhear what it was asked to search for. */

@@ -30,6 +30,9 @@ const PAGES = {
     app.onsubmit = (event) => { event.preventDefault(); setTimeout(() => (location = "/busy?password=" + encodeURIComponent(app.password.value)), 1500); };
     </script>`,
   "/busy": () => `<p>Thanks</p><iframe></iframe><div style="height: 30000px"></div><iframe loading="lazy" src="/sent"></iframe>`,
+  "/opener": () => `<button onclick="window.open('/popup')">Open</button>`,
+  "/popup": () => form(`method="post" action="/closing" onsubmit="return confirm('Sure?')"`),
+  "/closing": () => "<script>opener.document.title = 'Told'; close()</script>",
   "/new": () => `<input type="password" autocomplete="new-password" aria-label="Password">`,
   "/statement": ({ response }) => {
     response.setHeader("content-disposition", "attachment; filename=statement.csv");

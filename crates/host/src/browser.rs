@@ -47,7 +47,7 @@ struct Installed {
 }
 
 fn missing(what: &str) -> Error {
-    Error::new(Code::NoAgent, format!("There is no browser: {what}."))
+    Error::new(Code::Conflict, format!("There is no browser: {what}."))
         .hint(format!("The owner can install it with `palfrey agents install {BROWSER_KEY}`, or under Settings."))
 }
 
@@ -79,7 +79,8 @@ fn package_in(version: &Path) -> PathBuf {
 }
 
 fn locate(host: &Host) -> Result<Installed> {
-    let version = current(&host.paths)?.ok_or_else(|| missing("Palfrey has not installed one"))?;
+    let version = current(&host.paths)?
+        .ok_or_else(|| Error { code: Code::NoAgent, ..missing("Palfrey has not installed one") })?;
     let package = package_in(&version).real().map_err(|_| missing("its files have gone"))?;
     let path = trusted_path(host.env.get("PATH").map_or("", String::as_str).as_ref());
     let path =

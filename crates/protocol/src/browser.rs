@@ -43,6 +43,13 @@ pub struct Login {
     pub username: String,
 }
 
+impl Login {
+    /// Capitals in a username make no difference.
+    pub fn is(&self, other: &Self) -> bool {
+        self.origin == other.origin && self.username.to_lowercase() == other.username.to_lowercase()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum SecretKind {

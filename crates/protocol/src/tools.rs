@@ -120,7 +120,8 @@ tools! {
          `env` names, or `grants` of ssh, gh or docker), then end your turn. You are resumed with their decision.";
     "fill-password" => FillPassword, None, r#"{"url":"https://shop.example/login","username":"ann@example.com","ref":"e7"}"#,
         "Have the owner's password, PIN or one-time code filled into that field of the `playwright-cli` browser, and \
-         submitted. You never see it, so never ask for one. Fill the other fields first. For an account's second secret, \
+         submitted. You never see it, so never ask for one. Fill the other fields first. Where Enter doesn't submit, add the button's ref as `submit`. \
+         For an account's second secret, \
          add its name to `username`, as in \"ann PIN\". If the call times out, end your turn.";
     "unfinished" => Unfinished, Some(WorkRole::Builder),
         r#"{"not_done":["The CI job still has the old name"],"needs":[".github/workflows/ci.yml"]}"#,

@@ -11,7 +11,7 @@ use palfrey_agents::{Agent, Exchange};
 use palfrey_protocol::tools::{
     DIR_VARIABLE, GUARD_VARIABLE, NOTES_VARIABLE, ROLE_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE,
 };
-use palfrey_protocol::{Access, Error, Event, Result, Session};
+use palfrey_protocol::{Access, Code, Error, Event, Result, Session};
 use palfrey_sandbox::{Backend, Boundary, Command, Sandbox, Watch};
 use uuid::Uuid;
 
@@ -108,7 +108,9 @@ impl Stage {
         let mut env = setup.env.clone();
         env.extend(invocation.env);
         let inherited = env.get("PATH").into_iter().flat_map(std::env::split_paths);
-        let browser = setup.briefing.browser_skill.as_ref().map(|_| home::browser_bin(setup)).transpose()?;
+        // One that is installed and can't start says why. With none, a `playwright-cli` of the owner's own is left alone.
+        let has_none = setup.browser.as_ref().is_err_and(|error| matches!(error.code, Code::NoAgent | Code::Forbidden));
+        let browser = (!has_none).then(|| home::browser_bin(setup)).transpose()?;
         let own = browser.into_iter().filter(|bin| *bin != home::bin(setup)).chain([home::bin(setup)]);
         let path = std::env::join_paths(own.chain(inherited));
         env.insert("PATH".into(), path.map_err(Error::doing("make the run's PATH"))?.display().to_string());

@@ -33,8 +33,8 @@ impl Import<'_> {
         let added = Vault::change(&self.cx.host.paths, |vault| {
             let before = vault.0.len();
             for (id, entry) in entries {
-                match vault.0.iter().find(|ours| ours.login == entry.login) {
-                    Some(ours) if *ours != entry => {
+                match vault.find(&entry.login) {
+                    Some(ours) if ours.password != entry.password => {
                         report
                             .leave(format_args!("A password for {}, since another is saved here.", entry.login.origin));
                     }

@@ -37,7 +37,8 @@ pub fn check_grants(allow: &[String]) -> Result<()> {
 
 fn is_granted(allow: &[String], login: &Login) -> bool {
     let fits = |(typed, name): (&str, Option<&str>)| {
-        origin(typed).is_ok_and(|origin| origin == login.origin) && name.is_none_or(|name| name == login.username)
+        origin(typed).is_ok_and(|origin| origin == login.origin)
+            && name.is_none_or(|name| name.to_lowercase() == login.username.to_lowercase())
     };
     scopes(allow).any(|scope| scope.is_none_or(fits))
 }

@@ -4,6 +4,8 @@ pub mod fills;
 mod origin;
 pub mod vault;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use palfrey_protocol::limits::{NAME_CHARS, PAGE_ITEMS};
 use palfrey_protocol::rpc::{self, Done, Page};
 use palfrey_protocol::{Code, Error, Login, Result};
@@ -22,13 +24,13 @@ pub fn login(typed_origin: &str, username: &str) -> Result<Login> {
 }
 
 pub fn list(cx: &Context, rpc::ListPasswords { cursor, limit }: rpc::ListPasswords) -> Result<Page<Login>> {
-    let after =
-        cursor.as_deref().map(|cursor| cursor.split_once(' ').ok_or_else(|| Error::invalid("That is no cursor.")));
-    let (after, limit) = (after.transpose()?, limit.map_or(PAGE_ITEMS, |limit| (limit as usize).clamp(1, PAGE_ITEMS)));
+    let read = |cursor: String| serde_json::from_slice::<Login>(&URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
+    let after = cursor.map(|cursor| read(cursor).ok_or_else(|| Error::invalid("That is no cursor."))).transpose()?;
+    let limit = limit.map_or(PAGE_ITEMS, |limit| (limit as usize).clamp(1, PAGE_ITEMS));
     let logins = Vault::open(&cx.host.paths)?.0.into_iter().map(|entry| entry.login);
-    let mut rest = logins.filter(|login| Some((&*login.origin, &*login.username)) > after);
+    let mut rest = logins.filter(|login| Some(login) > after.as_ref());
     let items = Vec::from_iter(rest.by_ref().take(limit));
-    let next = rest.next().and(items.last()).map(|last| format!("{} {}", last.origin, last.username));
+    let next = rest.next().and(items.last()).map(|last| URL_SAFE_NO_PAD.encode(serde_json::json!(last).to_string()));
     Ok(Page { items, next })
 }
 

@@ -21,7 +21,9 @@ pub fn origin(typed: &str) -> Result<String> {
     let has_scheme = typed.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '?', '.']));
     let parse = |scheme: &str| Url::parse(&format!("{scheme}{}", typed.trim_start_matches("//"))).ok();
     let url = if has_scheme { parse("") } else { parse("http://").filter(is_loopback).or_else(|| parse("https://")) };
-    let is_name = |url: &Url| url.host_str().is_some_and(|name| name.len() <= 253 && !name.contains(['*', ',']));
+    // A scheme with a slip in it reads as a name.
+    let is_slip = |name: &str| ["http", "https"].contains(&name) || name.contains(['*', ',']) || name.ends_with('.');
+    let is_name = |url: &Url| url.host_str().is_some_and(|name| name.len() <= 253 && !is_slip(name));
     let url = url.filter(is_name).ok_or_else(|| refuse("is not a site's address"))?;
     if !url.username().is_empty() || url.password().is_some() {
         // It may have a password in it, so it is not repeated.
@@ -63,6 +65,9 @@ mod tests {
             "file:///x",
             "a b",
             "*.shop.example",
+            "https//shop.example",
+            "https:/shop.example",
+            "shop.example.",
         ] {
             assert!(origin(typed).is_err(), "{typed}");
         }

@@ -75,24 +75,17 @@ impl Vault {
             .and(Ok(outcome))
     }
 
-    /// Capitals in a username count only where they tell two logins apart.
-    pub fn find(&self, Login { origin, username }: &Login) -> Option<&Entry> {
-        let alike = |entry: &&Entry| {
-            entry.login.origin == *origin && entry.login.username.to_lowercase() == username.to_lowercase()
-        };
-        let alike = Vec::from_iter(self.0.iter().filter(alike));
-        alike.iter().find(|entry| entry.login.username == *username || alike.len() == 1).copied()
+    pub fn find(&self, login: &Login) -> Option<&Entry> {
+        self.0.iter().find(|entry| entry.login.is(login))
     }
 
     pub fn put(&mut self, entry: Entry) -> Result<()> {
         entry.password.check()?;
-        match self.0.binary_search_by(|known| known.login.cmp(&entry.login)) {
-            Ok(at) => self.0[at] = entry,
-            Err(at) if self.0.len() < SAVED_LOGINS => self.0.insert(at, entry),
-            Err(_) => {
-                return Err(Error::new(Code::TooLarge, format!("There are {SAVED_LOGINS} saved passwords already.")));
-            }
+        self.0.retain(|known| !known.login.is(&entry.login));
+        if self.0.len() >= SAVED_LOGINS {
+            return Err(Error::new(Code::TooLarge, format!("There are {SAVED_LOGINS} saved passwords already.")));
         }
+        self.0.insert(self.0.partition_point(|known| known.login < entry.login), entry);
         Ok(())
     }
 }

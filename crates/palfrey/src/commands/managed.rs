@@ -14,7 +14,7 @@ use palfrey_protocol::rpc::{self, Page};
 use palfrey_protocol::{BROWSER_COMMAND, BROWSER_KEY, Code, Error, Result, Update};
 use palfrey_sandbox::trusted_path;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::programs::output;
 use crate::render::text::line;
@@ -53,6 +53,11 @@ fn find(paths: &Paths, key: &str) -> Result<Agent> {
     })
 }
 
+/// In the middle of a sentence.
+fn named(agent: &Agent) -> String {
+    if agent.key == BROWSER_KEY { agent.label.to_lowercase() } else { agent.label.clone() }
+}
+
 fn is_managed(paths: &Paths, agent: &Agent) -> bool {
     paths.tools().join(&agent.key).join(CURRENT).exists()
 }
@@ -64,7 +69,7 @@ fn require_managed(paths: &Paths, key: &str) -> Result<Agent> {
     }
     Err(Error::new(
         Code::Conflict,
-        format!("Palfrey has not installed {}. If you have, it leaves it alone.", agent.label),
+        format!("Palfrey has not installed {}. If you have, it leaves it alone.", named(&agent)),
     ))
 }
 
@@ -88,10 +93,8 @@ fn fetch(paths: &Paths, agent: &Agent, package: &str, into: &Path) -> Result<Opt
     let mut npm = npm(paths, "install", into)?;
     make_dir(into)?;
     // Several of the CLIs put their program in place with a script, which newer npm runs only for a package named here.
-    write_atomic(
-        &into.join("package.json"),
-        serde_json::json!({"private": true, "allowScripts": {package: true}}).to_string(),
-    )?;
+    let scripts = if agent.key == BROWSER_KEY { json!({}) } else { json!({package: true}) };
+    write_atomic(&into.join("package.json"), json!({"private": true, "allowScripts": scripts}).to_string())?;
     let status = npm.args(["--no-audit", "--no-fund", "--", package]).stdout(std::io::stderr()).status();
     let is_done = status.map_err(Error::doing("start npm"))?.success();
     let program =
@@ -110,17 +113,39 @@ fn fetch(paths: &Paths, agent: &Agent, package: &str, into: &Path) -> Result<Opt
 
 fn download_chromium(paths: &Paths, cli: &Path, into: &Path) -> Result<()> {
     tell(&format!("{DIM}There is no Chromium or Chrome here, so Playwright's own is being downloaded.{DIM:#}\n"));
-    let mut command = Command::new(cli);
-    command.args(["install-browser", "chromium", "--no-shell"]).current_dir(into).stdin(Stdio::null());
-    command
-        .env("PATH", path(paths))
-        .env("NO_UPDATE_NOTIFIER", "1")
-        .env(browser::DOWNLOADED_VARIABLE, into.join(browser::DOWNLOADED));
-    match command.stdout(std::io::stderr()).status().map_err(Error::doing("start playwright-cli"))?.success() {
-        true => Ok(()),
-        false => Err(Error::new(Code::Conflict, "Chromium could not be downloaded.")
-            .hint("Install Chromium or Chrome from your system's packages, and try again.")),
+    let home = tempfile::tempdir().map_err(Error::doing("make a folder"))?;
+    let run = |args: &[&str]| {
+        let mut command = Command::new(cli);
+        command
+            .args(args)
+            .current_dir(home.path())
+            .stdin(Stdio::null())
+            .env("PATH", path(paths))
+            .env("NO_UPDATE_NOTIFIER", "1");
+        command.envs(["HOME", "XDG_CACHE_HOME"].map(|name| (name, home.path())));
+        command
+            .env(browser::DOWNLOADED_VARIABLE, into.join(browser::DOWNLOADED))
+            .output()
+            .map_err(Error::doing("start playwright-cli"))
+    };
+    let steps = [
+        (&["install-browser", "chromium", "--no-shell"][..], "be downloaded"),
+        (&["open", "--browser=chromium"], "start"),
+    ];
+    for (args, what) in steps {
+        let done = run(args)?;
+        if !done.status.success() {
+            let said = String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned();
+            let after = |mark: &str| said.lines().find_map(|line| Some(line.split_once(mark)?.1));
+            let cause = after("[err] ").or_else(|| after("Error: ")).unwrap_or_default();
+            return Err(Error::new(
+                Code::Conflict,
+                format!("Chromium could not {what}: {}", palfrey_runner::clip(cause, 500)),
+            )
+            .hint("Install Chromium or Chrome from your system's packages, and try again."));
+        }
     }
+    run(&["close"]).map(drop)
 }
 
 /// What Palfrey installed of this agent, and what npm would give now.
@@ -165,7 +190,7 @@ pub fn install(paths: &Paths, key: &str) -> Result<Installed> {
     let (folder, version) = (paths.tools().join(&agent.key), new_id()?);
     let lock = make_dir(&folder).and_then(|()| lockable(&folder).map_err(Error::doing("open the agent's folder")))?;
     lock.try_lock().map_err(|_| Error::new(Code::Conflict, format!("{} is being installed already.", agent.label)))?;
-    tell(&format!("{DIM}Installing {} from npm.{DIM:#}\n", line(&agent.label.replace(browser::LABEL, "the browser"))));
+    tell(&format!("{DIM}Installing {} from npm.{DIM:#}\n", line(&named(&agent))));
     let fetched = fetch(paths, &agent, package, &folder.join(&version));
     if fetched.is_ok() {
         read_text(&folder.join(CURRENT))?
@@ -206,6 +231,8 @@ pub fn show(out: Out, installed: Vec<Installed>) -> Result<Exit> {
 }
 
 pub fn uninstall(out: Out, paths: &Paths, key: &str) -> Result<Exit> {
-    remove_tree(&paths.tools().join(require_managed(paths, key)?.key))?;
-    out.show(&rpc::DONE, |_| "Removed it. Its sign-in and its runs stay.\n".to_owned())
+    let key = require_managed(paths, key)?.key;
+    remove_tree(&paths.tools().join(&key))?;
+    let kept = if key == BROWSER_KEY { "Saved passwords and tasks' sign-ins" } else { "Its sign-in and its runs" };
+    out.show(&rpc::DONE, |_| format!("Removed it. {kept} stay.\n"))
 }

@@ -102,7 +102,13 @@ pub fn standing(run: &Run) -> String {
             (WARN, String::new(), format!("Give it: palfrey runs secret {id}\nDecline: palfrey runs reply {id} Deny"))
         }
         Status::NeedsInput { question } if question.tool.is_some() || question.secret.is_some() => {
-            (WARN, String::new(), format!("Answer: palfrey runs reply {id} once|always|deny"))
+            let other =
+                question.secret.as_ref().map(|_| format!("\nOr type another password: palfrey runs secret {id}"));
+            (
+                WARN,
+                String::new(),
+                format!("Answer: palfrey runs reply {id} once|always|deny{}", other.unwrap_or_default()),
+            )
         }
         Status::NeedsInput { .. } => (WARN, String::new(), format!("Answer: {reply}")),
         Status::Limited { message, .. } => {

@@ -88,7 +88,7 @@ impl Transcript {
             }
             Event::PasswordResult { sign_in: SignIn { login, .. }, error } => {
                 let outcome =
-                    error.as_ref().map_or("filled in".into(), |error| format!("not filled in. {}", error.message));
+                    error.as_ref().map_or("filled in".into(), |error| format!("with an error. {}", error.message));
                 format!(
                     "{BOLD}Secret:{BOLD:#} {} at {}, {}",
                     line(&login.username),

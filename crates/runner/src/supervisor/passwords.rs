@@ -102,7 +102,11 @@ impl Supervisor {
         let Some(Wanted { sign_in, .. }) = self.passwords.wanted.remove(&call) else { return Ok(false) };
         match self.passwords.take(&sign_in).filter(|_| Permission::of(answer) != Some(Permission::Denied)) {
             Some(secret) => self.fill(call, sign_in, &secret),
-            None => self.end_fill(call, sign_in, Err(Error::new(Code::Denied, "The owner said no."))),
+            None => self.end_fill(
+                call,
+                sign_in,
+                Err(Error::new(Code::Denied, "The owner said no.").hint("Don't ask again.")),
+            ),
         }
         .and(Ok(true))
     }

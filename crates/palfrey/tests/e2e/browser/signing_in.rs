@@ -113,3 +113,17 @@ fn no_grant_covers_a_field_for_a_new_password_and_a_deleted_task_keeps_no_profil
     crate::support::eventually("its profile to go", || (!profile.exists()).then_some(()));
     errand.assert_kept();
 }
+
+#[test]
+fn a_window_that_closes_itself_has_signed_in_and_closing_the_last_tab_signs_nobody_out() {
+    let (errand, task) = Errand::granted("");
+    let parts = errand.does(
+        &task,
+        r#"b open $BANK/opener; b click "$(ref Open)"; for _ in $(seq 50); do b tab-list | grep -q popup && break; done; b tab-select 1
+        echo ==; fill $BANK "$PASSWORD"; b snapshot; echo ==
+        b goto $BANK; fill $BANK "$PASSWORD"; b tab-close; b open $BANK; b snapshot; echo ==; b fill"#,
+    );
+    ["filled in and submitted", "Sure?", "Title: Told"].iter().for_each(|words| has(&parts[1], words));
+    has(&parts[2], "Welcome");
+    assert!(parts[3].starts_with("error: 'target' argument") && !parts[3].contains("    at "), "{}", parts[3]);
+}

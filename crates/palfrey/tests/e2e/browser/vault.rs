@@ -14,6 +14,7 @@ fn a_login_is_added_listed_and_deleted_however_its_origin_is_typed() {
         world.save("Shop.Example/login?x=1", " ann ", PASSWORD),
         json!({"origin": "https://shop.example", "username": "ann"})
     );
+    world.save("shop.example", "ANN", PASSWORD);
     world.save("HTTPS://shop.example:443", "ann", PASSWORD);
     world.save("shop.example", "bo", PASSWORD);
     world.save("a.example", "cy", PASSWORD);
