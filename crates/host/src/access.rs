@@ -69,6 +69,7 @@ pub fn boundary(
     access: &Access,
     project: Option<&Path>,
 ) -> Result<Boundary> {
+    agents.settings.check_passable(&access.env)?;
     let usual = Paths::usual()?;
     let write: Vec<_> = project.map(Path::to_owned).into_iter().chain(access.write.clone()).collect();
     write.iter().chain(&access.read).try_for_each(|path| check_unmoved(path))?;

@@ -27,6 +27,11 @@ fn is_ordinary(name: &str) -> bool {
     ORDINARY.contains(&name) || SYSTEM_VARIABLES.contains(&name) || name.starts_with("LC_")
 }
 
+/// Ordinary variables, and those that locate the owner's tools and secret stores.
+pub fn is_passed_unasked(name: &str) -> bool {
+    is_ordinary(name) || [palfrey_sandbox::VARIABLES, OWNER_VARIABLES].iter().any(|list| list.contains(&name))
+}
+
 /// This process's variables, less any that are not text. Windows ignores the case of their names.
 pub fn this_environment() -> Environment {
     std::env::vars_os()
@@ -64,8 +69,7 @@ impl Lent {
         let Some(mut lent) = terminal else { return };
         let named = named(task, agent);
         lent.retain(|name, value| {
-            let locates = [palfrey_sandbox::VARIABLES, OWNER_VARIABLES].iter().any(|list| list.contains(&&**name));
-            let wanted = is_ordinary(name) || locates || named.contains(name);
+            let wanted = is_passed_unasked(name) || named.contains(name);
             // What the sandbox hides depends on the home, so that stays the daemon's.
             wanted && name != "HOME" && own.get(name) != Some(value)
         });
@@ -80,6 +84,15 @@ impl Lent {
         self.by_task.push_front((task.id.clone(), kept));
     }
 
+    /// What a terminal last lent, or else the daemon's own. So a key that was replaced takes no restart.
+    pub fn latest<'a>(&'a self, own: &'a Environment, name: &str) -> Option<&'a String> {
+        [&self.keys, own].into_iter().find_map(|env| env.get(name).filter(|value| !value.is_empty()))
+    }
+
+    pub fn keep_key(&mut self, name: &str, value: String) {
+        self.keys.insert(name.to_owned(), value);
+    }
+
     /// The owner's environment, for one task or for none in particular.
     pub fn over(&self, own: &Environment, task: Option<&TaskId>) -> Environment {
         let lent = self.by_task.iter().find(|(id, _)| Some(id) == task).map(|(_, lent)| lent);
@@ -89,16 +102,18 @@ impl Lent {
 
 /// For a daemon that a service manager started, which has none of a terminal's variables.
 pub fn lend(cx: &Context, rpc::Lend { environment }: rpc::Lend) -> Result<rpc::Done> {
-    let mut named = Vec::from_iter(Agents::load(&cx.host.paths)?.all().flat_map(|agent| agent.pass_env));
+    let agents = Agents::load(&cx.host.paths)?;
+    let secrets = agents.settings.secret_variables().map(str::to_owned);
+    let mut named = Vec::from_iter(agents.all().flat_map(|agent| agent.pass_env).chain(secrets));
     let state = &mut *cx.host.lock();
     named.extend(state.store.task_variables()?);
     state.lent.keys.extend(select(&environment, |name| named.iter().any(|known| known == name)));
+    cx.host.outbox.wake();
     Ok(rpc::DONE)
 }
 
 /// What a service needs of the terminal that installs it, to find tools and to hide secret stores. It holds no secret.
 pub fn for_service(env: &Environment) -> Environment {
-    let locates = |name: &str| [palfrey_sandbox::VARIABLES, OWNER_VARIABLES].iter().any(|list| list.contains(&name));
     let is_sessions = |name: &str| {
         ["HOME", "USER", "LOGNAME", "XDG_RUNTIME_DIR", "XAUTHORITY"].contains(&name)
             || SYSTEM_VARIABLES.contains(&name)
@@ -107,7 +122,7 @@ pub fn for_service(env: &Environment) -> Environment {
     let mut kept = env.clone();
     kept.retain(|name, value| {
         let is_secret = name.contains("TOKEN") || (value.contains('@') && !std::path::Path::new(value).is_absolute());
-        (is_ordinary(name) || locates(name)) && !is_sessions(name) && !is_secret
+        is_passed_unasked(name) && !is_sessions(name) && !is_secret
     });
     kept
 }

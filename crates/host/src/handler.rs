@@ -9,7 +9,7 @@ use palfrey_protocol::relay::{News, Uplink};
 use palfrey_protocol::rpc::{self, Call, Credential, Method, Redeem, owner_only};
 use palfrey_protocol::service::{Delivery, Handler, Pages, Request};
 use palfrey_protocol::{
-    Code, Entry, Environment, Errands, Error, FeedItem, HostId, Principal, Result, Role, RunId, Time,
+    Code, Entry, Environment, Errands, Error, FeedItem, HostId, LINEAR_HOOK, Principal, Result, Role, RunId, Time,
 };
 use palfrey_rules::OWNER;
 use palfrey_store::{RequestKey, Store};
@@ -22,8 +22,8 @@ use crate::remote::{self, pairing};
 use crate::runs::{commands, files, start, transcript};
 use crate::unattended::{alerts, queue, slots, usage, webhook};
 use crate::{
-    Host, agents, attachments, browser, checkup, clients, environment, palmier, passwords, phone, projects, push,
-    secrets, settings, streams, tasks, updates, work,
+    Host, agents, attachments, browser, checkup, clients, environment, linear, outbox, palmier, passwords, phone,
+    projects, push, secrets, settings, streams, tasks, updates, work,
 };
 
 /// One request on its way through a method.
@@ -51,6 +51,11 @@ impl<'a> Context<'a> {
 
     pub fn is_repeat(&self) -> bool {
         self.key.as_ref().is_some_and(|key| self.host.lock().store.recall(key).is_ok_and(|found| found.is_some()))
+    }
+
+    /// Refuses a request whose id was used for another.
+    pub fn check_unused(&self) -> Result<()> {
+        self.key.iter().try_for_each(|key| self.host.lock().store.recall(key).map(drop))
     }
 
     /// Changes a journal, which takes too long for the store's lock, unless this request did so before. After a crash
@@ -204,6 +209,20 @@ fn route(cx: &Context, call: Call) -> Result<Value> {
         Call::LandWork(params) => cx.answer(params, work::land),
         Call::PushWork(params) => cx.answer(params, work::push),
         Call::NoticeWork(params) => cx.answer(params, work::notice),
+        Call::ListPlans(params) => cx.answer(params, outbox::list),
+        Call::GetPlan(params) => cx.answer(params, outbox::get),
+        Call::ApprovePlans(params) => cx.answer(params, outbox::approve),
+        Call::CancelPlan(params) => cx.answer(params, outbox::cancel),
+        Call::SendPlan(params) => cx.answer(params, outbox::send),
+        Call::GetLinear(params) => cx.answer(params, linear::setup::get),
+        Call::ConnectLinear(params) => cx.answer(params, linear::setup::connect),
+        Call::DisconnectLinear(params) => cx.answer(params, linear::setup::disconnect),
+        Call::ListenToLinear(params) => cx.answer(params, linear::setup::listen),
+        Call::ListTeams(params) => cx.answer(params, linear::teams),
+        Call::ListIssues(params) => cx.answer(params, linear::issues),
+        Call::GetIssue(params) => cx.answer(params, linear::issue),
+        Call::ImportIssue(params) => cx.answer(params, linear::import),
+        Call::PlanWrite(params) => cx.answer(params, linear::plan),
     }
 }
 
@@ -239,7 +258,8 @@ impl Handler for Host {
     }
 
     async fn deliver(&self, delivery: Delivery) -> Result<()> {
-        self.blocking(|host| webhook::deliver(host, delivery)).await
+        let take = if delivery.task.0 == LINEAR_HOOK { linear::webhook::deliver } else { webhook::deliver };
+        self.blocking(move |host| take(host, delivery)).await
     }
 
     fn feed(&self, _: &Principal, after: u64) -> Pages<FeedItem> {

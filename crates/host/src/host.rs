@@ -51,6 +51,7 @@ pub struct Shared {
     pub(crate) updates: crate::updates::Known,
     pub(crate) download: crate::work::proofs::Download,
     pub(crate) attendance: phone::Attendance,
+    pub(crate) outbox: crate::outbox::Sender,
     started_at: Time,
     state: Mutex<State>,
     sandbox: Mutex<Option<(Wanted, Detected)>>,
@@ -105,6 +106,7 @@ impl Host {
             updates: Default::default(),
             download: Default::default(),
             attendance: Default::default(),
+            outbox: Default::default(),
             started_at: Time::now(),
             due: watch::Sender::new(None),
             busy: watch::Sender::new(false),
@@ -118,6 +120,7 @@ impl Host {
         host.reach.lan.wanted.send_replace(lan::wanted(&host));
         host.send_roster(&host.lock())?;
         tokio::spawn(crate::push::keep(host.clone()));
+        tokio::spawn(crate::outbox::keep(host.clone()));
         crate::updates::probe_soon(&host);
         Ok(host)
     }

@@ -9,6 +9,8 @@ mod clients;
 mod environment;
 mod handler;
 mod host;
+mod linear;
+mod outbox;
 mod palmier;
 mod passwords;
 mod paths;

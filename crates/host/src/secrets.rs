@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use hmac::{Hmac, KeyInit, Mac};
 use palfrey_disk::{random, read_text, write_atomic};
 use palfrey_protocol::{ClientId, Error, Result, TaskId};
 use sha2::{Digest, Sha256};
@@ -17,6 +18,14 @@ pub fn new_secret() -> Result<String> {
 /// Secrets are stored and compared as hashes, so neither a leak of the database nor a timing reveals one.
 pub fn hash(text: &str) -> Vec<u8> {
     Sha256::digest(text).to_vec()
+}
+
+/// Whether this is the body's HMAC-SHA256, in hex. The time that it takes tells nothing of the right one.
+pub fn is_signed(secret: &str, body: &[u8], signature: &str) -> bool {
+    let byte = |at| u8::from_str_radix(signature.get(at..at + 2)?, 16).ok();
+    let given: Option<Vec<u8>> = (0..signature.len()).step_by(2).map(byte).collect();
+    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).ok();
+    mac.zip(given).is_some_and(|(mac, given)| mac.chain_update(body).verify_slice(&given).is_ok())
 }
 
 /// A client's token can be worked out again, so a repeated `clients.add` returns it without its being stored.

@@ -15,6 +15,7 @@ use toml_edit::{DocumentMut, value};
 use crate::Paths;
 use crate::agents::Agents;
 use crate::handler::Context;
+use crate::linear::connection::Connection;
 use crate::remote::lan;
 use crate::unattended::{caps, usage};
 
@@ -41,6 +42,9 @@ pub struct Saved {
     pub api_keys: BTreeMap<String, String>,
     /// For each project, what its setup and checks get beyond the default sandbox. No file in a repository can grant.
     pub check_access: BTreeMap<PathBuf, Access>,
+    /// How long an approved write is held, so that it can still be cancelled.
+    pub outbox_seconds: u32,
+    pub linear: Option<Connection>,
 }
 
 impl Default for Saved {
@@ -64,6 +68,8 @@ impl Default for Saved {
             max_landlock_abi: None,
             api_keys: BTreeMap::new(),
             check_access: BTreeMap::new(),
+            outbox_seconds: 60,
+            linear: None,
         }
     }
 }
@@ -102,7 +108,26 @@ impl Saved {
         if self.push_contact.as_ref().is_some_and(|contact| !crate::push::is_contact(contact)) {
             return Err(Error::invalid("The push contact must be a mailto: or https: address on a public domain."));
         }
+        self.linear.iter().try_for_each(Connection::check)?;
         caps::check_limits(&self.limits)
+    }
+
+    /// The variables that hold integrations' secrets.
+    pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
+        self.linear.iter().flat_map(Connection::variables)
+    }
+
+    /// Refuses to pass any of those on.
+    pub fn check_passable(&self, names: &[String]) -> Result<()> {
+        let Some(secret) = self.secret_variables().find(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it)))
+        else {
+            return Ok(());
+        };
+        Err(Error::new(
+            Code::Forbidden,
+            format!("{secret} holds a secret of Palfrey's for Linear, which no run may have."),
+        )
+        .hint("To give an agent a key of its own, put that in another variable."))
     }
 
     /// Changes the file, unless it can't be read or would no longer be valid.

@@ -41,6 +41,11 @@ pub fn ask(text: &str) -> Result<Typed> {
     Prompt::open(text)?.answer()
 }
 
+/// Anything but a yes is a no.
+pub fn confirm(question: &str) -> Result<bool> {
+    Ok(matches!(ask(question)?, Typed::Line(answer) if is_yes(&answer)))
+}
+
 pub fn is_yes(line: &str) -> bool {
     ["y", "yes"].iter().any(|yes| line.trim().eq_ignore_ascii_case(yes))
 }

@@ -10,7 +10,7 @@ use crate::files::FileStanding;
 use crate::judge::Approver;
 use crate::report::{Diagnostic, Report, Status};
 use crate::short;
-use crate::signed::provenance::{Giver, Party};
+use crate::signed::provenance::{Approval, ExternalWrite, Giver, Party};
 use crate::signed::{Provenance, Signature};
 
 /// How many files, errors and warnings it lists, and how much of each text it shows.
@@ -258,14 +258,26 @@ fn facts(case: &Case, provenance: Option<&Provenance>, approvers: &[Approver]) -
     }
     for decision in approvers.iter().take(LISTED) {
         let mut approvals = provenance.into_iter().flat_map(|provenance| &provenance.approvals);
-        let how =
-            match approvals.find(|approval| approval.approver == decision.human_id).map(|approval| &approval.giver) {
-                None => String::new(),
-                Some(Giver::Local { .. }) => " (with the host's local key)".into(),
-                Some(Giver::Paired { client }) => format!(" (on the paired client {client})"),
-            };
+        let how = approvals.find(|approval| approval.approver == decision.human_id).map(given).unwrap_or_default();
         all.push(("Approved by", format!("{}{how}{}", decision.human_id, when(&decision.timestamp))));
     }
     all.extend(case.receipt.iter().map(|receipt| ("Not done", receipt.not_done.join("; "))));
+    match provenance {
+        Some(provenance) => all.extend(provenance.external_writes.iter().take(LISTED).map(|it| ("Outside", wrote(it)))),
+        None => all.extend(case.receipt.iter().map(|receipt| ("Wrote outside", receipt.external_writes.join("; ")))),
+    }
     all
+}
+
+fn given(approval: &Approval) -> String {
+    match &approval.giver {
+        Giver::Local { .. } => " (with the host's local key)".into(),
+        Giver::Paired { client } => format!(" (on the paired client {client})"),
+    }
+}
+
+fn wrote(write: &ExternalWrite) -> String {
+    let state = write.steps.last().map(|step| format!(": {}{}", step.state, when(&step.at)));
+    let approved = write.approval.as_ref().map(|it| format!(", approved by {}{}", it.approver, given(it)));
+    format!("{}{}{}", write.action, state.unwrap_or_default(), approved.unwrap_or_default())
 }

@@ -31,7 +31,7 @@ impl Secret {
     pub fn check(&self) -> Result<()> {
         match (1..=SECRET_CHARS).contains(&self.0.chars().count()) && !self.0.contains(char::is_control) {
             true => Ok(()),
-            false => Err(Error::invalid(format!("A password is one line of 1 to {SECRET_CHARS} characters."))),
+            false => Err(Error::invalid(format!("A password or key is one line of 1 to {SECRET_CHARS} characters."))),
         }
     }
 }

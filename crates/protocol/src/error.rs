@@ -51,6 +51,10 @@ pub enum Code {
     Unreachable,
     /// The phone took the request, and has not said whether it was done.
     Unknown,
+    /// An outside service, such as Linear, refused or could not be reached.
+    Upstream,
+    /// An outside service takes no more requests for now.
+    RateLimited,
     /// The daemon or a supervisor can't be reached.
     Unavailable,
     Internal,

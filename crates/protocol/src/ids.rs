@@ -36,6 +36,10 @@ id!(
     WorkId
 );
 id!(
+    /// Names the plan of an external write. In a request, a unique prefix is enough.
+    PlanId
+);
+id!(
     /// Names a host. It follows from the host's key.
     HostId
 );

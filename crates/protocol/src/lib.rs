@@ -7,6 +7,8 @@ mod event;
 mod host;
 mod ids;
 pub mod limits;
+mod linear;
+mod outbox;
 mod phone;
 pub mod phone_tools;
 pub mod relay;
@@ -29,7 +31,9 @@ pub use host::{
     AgentCheck, AgentInfo, Client, ClientKind, Environment, HostInfo, Imported, Principal, Project, Role, SandboxInfo,
     SandboxKind, Settings, Update,
 };
-pub use ids::{ClientId, HostId, RunId, TaskId, Time, WorkId};
+pub use ids::{ClientId, HostId, PlanId, RunId, TaskId, Time, WorkId};
+pub use linear::*;
+pub use outbox::*;
 pub use phone::*;
 pub use phone_tools::PhoneRequest;
 pub use remote::*;

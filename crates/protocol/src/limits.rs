@@ -84,3 +84,5 @@ pub const PHONE_ANSWER_SECONDS: i64 = 45;
 pub const HOURLY_SMS: u32 = 20;
 pub const SECRET_CHARS: usize = 1024;
 pub const SAVED_LOGINS: usize = 5000;
+/// The plans of one work item.
+pub const ITEM_PLANS: usize = 30;

@@ -11,10 +11,10 @@ use ts_rs::{TS, TypeVisitor};
 
 use crate::{
     Access, AgentCheck, AgentInfo, AgentOptions, AlertKind, BrowserInfo, BrowserPage, Client, ClientId, Code, Entry,
-    Environment, Error, FilePatch, HostInfo, Imported, Invitation, Limits, Login, Occasion, Offer, PhoneAnswer,
-    PhoneEvent, PhoneInfo, PhoneUse, Preview, Project, Pushed, Result, Role, Run, RunId, Schedule, Secret, Settings,
-    Spending, Subscription, Taken, Task, TaskId, TaskSpec, Template, Time, Triggers, Update, Webhook, WorkFilter,
-    WorkId, WorkSpec, WorkSummary, WorkView, Yes,
+    Environment, Error, FilePatch, HostInfo, Imported, Invitation, Limits, LinearInfo, LinearIssue, LinearTeam, Login,
+    Occasion, Offer, PhoneAnswer, PhoneEvent, PhoneInfo, PhoneUse, PlanId, PlanView, PlanYes, Preview, Project, Pushed,
+    Result, Risk, Role, Run, RunId, Schedule, Secret, Settings, Spending, Subscription, Taken, Task, TaskId, TaskSpec,
+    Template, Time, Triggers, Update, Webhook, Wish, WorkFilter, WorkId, WorkSpec, WorkSummary, WorkView, Yes,
 };
 
 /// The parameters of one method.
@@ -337,7 +337,8 @@ methods! {
         pub reviewer: Option<String>,
         pub environment: Option<Environment>,
     } -> RunView;
-    "work.adopt", Owner, AdoptWork { pub project: PathBuf, pub id: WorkId } -> WorkView;
+    /// An item that was made from an issue takes its `proposal` as `presented`, to show that the owner has seen it.
+    "work.adopt", Owner, AdoptWork { pub project: PathBuf, pub id: WorkId, pub presented: Option<String> } -> WorkView;
     "work.widen", Owner, WidenWork {
         pub project: PathBuf,
         pub id: WorkId,
@@ -360,6 +361,69 @@ methods! {
     "work.push", Owner, PushWork { pub project: PathBuf, pub id: WorkId } -> Pushed;
     /// Tells the daemon that a command has written to a journal.
     "work.notice", Owner, NoticeWork {} -> Done;
+
+    /// The plans that are open, oldest first, or else those that are `closed`, newest first. With `item`, which needs
+    /// `project`, it is all of that work item's.
+    "outbox.list", Script, ListPlans {
+        pub project: Option<PathBuf>,
+        pub item: Option<WorkId>,
+        pub closed: Option<bool>,
+        pub cursor: Option<String>,
+        pub limit: Option<u32>,
+    } -> Page<PlanView>;
+    "outbox.get", Script, GetPlan { pub project: PathBuf, pub id: PlanId } -> PlanView;
+    /// Puts the plans in the outbox, from which each is sent at its `send_at`.
+    "outbox.approve", Owner, ApprovePlans { pub items: Vec<PlanYes> } -> Done;
+    /// For one that is planned or queued. One that was left `sending` with no answer becomes `unknown`.
+    "outbox.cancel", Owner, CancelPlan { pub project: PathBuf, pub id: PlanId } -> PlanView;
+    /// Tries an approved one now. The result's state and last step say how that went.
+    "outbox.send", Owner, SendPlan { pub project: PathBuf, pub id: PlanId } -> PlanView;
+
+    /// With `check`, it asks Linear whose key it is.
+    "linear.get", Owner, GetLinear { pub check: Option<bool> } -> LinearInfo;
+    /// Takes an API key for the vault, or else the name of a variable that holds one. Linear must accept it.
+    "linear.connect", Owner, ConnectLinear {
+        pub secret: Option<Secret>,
+        pub variable: Option<String>,
+        pub url: Option<String>,
+        pub environment: Option<Environment>,
+    } -> LinearInfo;
+    /// Forgets the key and the webhook. Plans stay as they are.
+    "linear.disconnect", Owner, DisconnectLinear {} -> Done;
+    /// Has the webhook propose this team's issues in `project`, or with none, stops that. The signing secret is given
+    /// like the key, and is needed the first time.
+    "linear.listen", Owner, ListenToLinear {
+        pub team: String,
+        pub project: Option<PathBuf>,
+        pub secret: Option<Secret>,
+        pub variable: Option<String>,
+        pub environment: Option<Environment>,
+    } -> LinearInfo;
+    "linear.teams", Owner, ListTeams { pub cursor: Option<String>, pub limit: Option<u32> } -> Page<LinearTeam>;
+    /// The open issues, or with `all` the closed ones too. The latest to change comes first.
+    "linear.issues", Owner, ListIssues {
+        pub team: Option<String>,
+        pub all: Option<bool>,
+        pub cursor: Option<String>,
+        pub limit: Option<u32>,
+    } -> Page<LinearIssue>;
+    /// `issue` is a key such as ENG-12, or an issue's address.
+    "linear.issue", Owner, GetIssue { pub issue: String } -> LinearIssue;
+    /// Proposes a work item from the issue, or returns its open one. What is given here stands in for its block's own.
+    "linear.import", Owner, ImportIssue {
+        pub project: PathBuf,
+        pub issue: String,
+        pub write: Option<Vec<String>>,
+        pub checks: Option<Vec<String>>,
+        pub risk: Option<Risk>,
+    } -> WorkView;
+    /// Makes the plan of an external write. It only reads from Linear.
+    "linear.plan", Owner, PlanWrite {
+        pub project: PathBuf,
+        pub id: WorkId,
+        pub wish: Wish,
+        pub environment: Option<Environment>,
+    } -> PlanView;
 }
 
 impl UpdateTask {

@@ -20,7 +20,7 @@ pub struct Request {
     pub id: Option<String>,
 }
 
-/// A call of a task's webhook, from anyone.
+/// A call of a task's webhook or of Linear's, from anyone.
 pub struct Delivery {
     pub task: TaskId,
     /// What the caller gave as the secret itself, and as a hex HMAC-SHA256 of the body.
@@ -70,6 +70,23 @@ pub trait Handler: Clone + Send + Sync + 'static {
 pub struct Outside {
     pub enrol: fn(address: &str, &Enrolment) -> Result<Ticket>,
     pub push: fn(&Subscription, contact: Option<&str>, &Notice) -> Result<(), Unsent>,
+    pub post: Post,
+}
+
+/// Sends JSON to an API, with this value as the `Authorization` header.
+pub type Post = fn(url: &str, key: &str, body: &str, patience: Duration) -> Result<Answer, Silence>;
+
+pub struct Answer {
+    pub status: u16,
+    pub headers: http::HeaderMap,
+    pub body: Vec<u8>,
+}
+
+/// Why a request has no answer.
+pub enum Silence {
+    /// None of it left this machine.
+    Unsent(String),
+    Lost(String),
 }
 
 #[derive(Clone)]

@@ -189,6 +189,10 @@ pub enum AlertKind {
     Folder,
     /// The agent's draft of a plan waits for the owner, or could not be made.
     Plan,
+    /// The external write whose plan is the subject has failed, or has an unknown outcome.
+    Outbox,
+    /// The issue whose key is the subject could not be proposed. With no subject, the outbox can't use the connection.
+    Linear,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ClientId, RunId, SandboxKind, Time, WorkId};
+use crate::{ClientId, IssueLink, Plan, RunId, SandboxKind, Time, WorkId};
 
 /// What a work item is for, and its limits. Paths start at the repository's root.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -92,7 +92,7 @@ pub struct WorkItem {
     #[serde(flatten)]
     pub contract: Contract,
     pub added_by: String,
-    /// False while it is only an agent's proposal.
+    /// False while it is only a proposal.
     pub adopted: bool,
     pub created_at: Time,
     pub updated_at: Time,
@@ -119,6 +119,9 @@ pub struct WorkItem {
     pub landing: Option<Landing>,
     /// The owner's reason, which may be empty.
     pub rejection: Option<String>,
+    pub issue: Option<IssueLink>,
+    /// Its external writes, oldest first.
+    pub plans: Vec<Plan>,
     /// Its last record, apart from those of landing it, which leave its proof the same.
     pub journal_head: JournalHead,
 }

@@ -41,6 +41,8 @@ pub struct WorkSummary {
     /// How many files its latest attempt changes.
     pub files: u32,
     pub blocker: Option<Blocker>,
+    /// The key of its issue.
+    pub issue: Option<String>,
     /// It is completed, and its commit is on no branch of the owner's yet.
     pub to_land: bool,
     /// It waits for approval, and may be approved together with others.
@@ -69,6 +71,8 @@ pub struct WorkView {
     pub project: PathBuf,
     /// The digest of this contract, attempt and review, for `work.approve`. Null unless it can be approved now.
     pub presented: Option<String>,
+    /// The digest of this contract, for `work.adopt`. Null unless it is a proposal that was made from an issue's text.
+    pub proposal: Option<String>,
     /// Why the review no longer covers the real files, or why this host can't trust the item's records.
     pub stale: Option<String>,
     /// The items that it depends on and that aren't completed.

@@ -15,6 +15,12 @@ pub fn presented(item: &WorkItem) -> Option<String> {
     Some(keys::digest(bytes))
 }
 
+/// The digest of a proposal that was made from an issue's text, which the owner must have seen to adopt it.
+pub fn proposal(item: &WorkItem) -> Option<String> {
+    item.issue.as_ref()?.imported.as_ref().filter(|_| item.state == WorkState::Proposed)?;
+    serde_json::to_vec(&(&item.id, &item.contract)).ok().map(keys::digest)
+}
+
 /// The digest of several items that were shown together, in any order. For one item it is that item's.
 pub fn presented_together(mut each: Vec<String>) -> String {
     each.sort();
@@ -25,7 +31,7 @@ pub fn presented_together(mut each: Vec<String>) -> String {
 }
 
 pub fn is_batchable(item: &WorkItem) -> bool {
-    item.state == WorkState::HumanDecisionRequired && item.contract.risk <= Risk::R2 && !writes_outside(&item.contract)
+    item.state == WorkState::HumanDecisionRequired && item.contract.risk <= Risk::R2 && !writes_outside(item)
 }
 
 /// With the host's own key, for its terminal or a browser on it.

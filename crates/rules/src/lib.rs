@@ -6,6 +6,7 @@ pub mod boundary;
 pub mod chain;
 pub mod contract;
 pub mod lifecycle;
+pub mod outbox;
 pub mod outcome;
 pub mod path;
 pub mod policy;
@@ -18,3 +19,6 @@ pub use palfrey_proof::short;
 pub const OWNER: &str = "owner";
 pub const BUILDER: &str = "builder";
 pub const REVIEWER: &str = "reviewer";
+/// The actor of what comes from an issue, and of what the outbox does by itself.
+pub const LINEAR: &str = "linear";
+pub const OUTBOX: &str = "outbox";

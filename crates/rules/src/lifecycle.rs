@@ -7,19 +7,24 @@ use palfrey_protocol::{
 
 use crate::outcome::blocker;
 use crate::record::{Event, Record};
-use crate::{OWNER, REVIEWER, approval};
+use crate::{LINEAR, OWNER, REVIEWER, approval, outbox};
 
 /// How many earlier attempts an item keeps at hand, and how many breaches of each. The journal has them all.
 const EARLIER: usize = 20;
 
 /// Whether nothing more can happen to it.
 pub fn is_closed(item: &WorkItem) -> bool {
-    item.state == WorkState::Rejected || (item.state == WorkState::Completed && !is_to_land(item))
+    item.state == WorkState::Rejected || is_settled(item)
 }
 
 /// The user's own agent mostly commits straight to their branch, which leaves nothing to land.
 pub fn is_to_land(item: &WorkItem) -> bool {
     item.state == WorkState::Completed && item.landing.is_none() && item.attempt.as_ref().is_some_and(|it| it.apart)
+}
+
+/// It is on its branch: it has landed, or was committed there.
+pub fn is_settled(item: &WorkItem) -> bool {
+    item.state == WorkState::Completed && !is_to_land(item)
 }
 
 pub fn is_in_tree(item: &WorkItem) -> bool {
@@ -75,13 +80,27 @@ pub fn admit(item: &WorkItem, actor: &str, event: &Event, now: Time) -> Result<(
             | Event::Approved { .. }
             | Event::Rejected { .. }
             | Event::Landed { .. }
+            | Event::PlanApproved { .. }
     );
-    if is_owners && actor != OWNER {
+    let is_withdrawal = matches!(event, Event::Rejected { .. }) && actor == LINEAR && !item.adopted;
+    if is_owners && actor != OWNER && !is_withdrawal {
         return Err(Error::new(Code::Forbidden, format!("Only the owner can do that, and not {actor}.")));
     }
-    let is_landing = matches!(event, Event::Landed { .. });
-    require(!is_closed(item) || (is_landing && item.state == WorkState::Completed), "it is closed")?;
+    let outlasts_closing = match event {
+        Event::Landed { .. } => item.state == WorkState::Completed,
+        Event::Linked { .. } | Event::Planned { .. } | Event::PlanApproved { .. } | Event::PlanStepped { .. } => true,
+        _ => false,
+    };
+    require(!is_closed(item) || outlasts_closing, "it is closed")?;
     match event {
+        Event::Linked { issue } => {
+            require(item.issue.as_ref().is_none_or(|own| own.id == issue.id), "it stands for another issue")
+        }
+        Event::Planned { .. } => outbox::admit_another(item),
+        Event::PlanApproved { plan, approval, .. } => {
+            outbox::admit_approval(outbox::find(item, plan)?, &approval.presented)
+        }
+        Event::PlanStepped { plan, state, .. } => outbox::admit_step(outbox::find(item, plan)?, actor, *state),
         Event::Opened { .. } | Event::Accepted { .. } | Event::Added { .. } => require(false, "it exists already"),
         Event::Adopted => require(!item.adopted, "it is adopted already"),
         Event::Rejected { .. } => Ok(()),
@@ -209,6 +228,8 @@ pub fn added(id: WorkId, contract: Contract, adopted: bool, actor: &str, at: Tim
         completion,
         landing,
         rejection,
+        issue: None,
+        plans: vec![],
         journal_head,
     }
 }
@@ -261,9 +282,18 @@ pub fn apply(item: &mut WorkItem, record: &Record) {
         Event::Approved { approval } => item.completion = completion(Some(approval)),
         Event::Rejected { reason } => (item.rejection, item.lease) = (Some(reason), None),
         Event::Landed { landing } => (item.landing, item.blocker) = (Some(landing), None),
+        Event::Linked { issue } => item.issue = Some(*issue),
+        Event::Planned { .. } | Event::PlanApproved { .. } | Event::PlanStepped { .. } => outbox::apply(item, record),
     }
     item.signers.extend(Some(record.key.clone()).filter(|key| !item.signers.contains(key)));
-    item.updated_at = record.at;
+    // Otherwise the owner would be told once more of an item that waits, and a rejection would seem to be later.
+    let is_aside = matches!(
+        record.event,
+        Event::Linked { .. } | Event::Planned { .. } | Event::PlanApproved { .. } | Event::PlanStepped { .. }
+    );
+    if !is_aside {
+        item.updated_at = record.at;
+    }
     item.state = state(item);
 }
 

@@ -28,7 +28,7 @@ pub fn of_attempt(item: &WorkItem, attempt: Attempt, gave_up: bool) -> Event {
     } else {
         attempt.changes.is_empty().then(|| blocker(BlockerKind::Unfinished, "The builder changed nothing."))
     };
-    let completes = blocker.is_none() && !item.contested && !needs_a_human(contract, &attempt);
+    let completes = blocker.is_none() && !item.contested && !needs_a_human(item, &attempt);
     Event::Attempted { attempt: Box::new(attempt), blocker, completes }
 }
 
@@ -38,10 +38,10 @@ pub fn of_review(review: Review) -> Event {
     Event::Reviewed { review: Box::new(review), blocker }
 }
 
-fn needs_a_human(contract: &Contract, attempt: &Attempt) -> bool {
+fn needs_a_human(item: &WorkItem, attempt: &Attempt) -> bool {
     let is_special = |kind| matches!(kind, Some(FileKind::Symlink | FileKind::Submodule));
-    contract.risk != Risk::R1
-        || writes_outside(contract)
+    item.contract.risk != Risk::R1
+        || writes_outside(item)
         || attempt
             .changes
             .iter()
@@ -50,8 +50,8 @@ fn needs_a_human(contract: &Contract, attempt: &Attempt) -> bool {
         || !attempt.needs.is_empty()
 }
 
-pub fn writes_outside(contract: &Contract) -> bool {
-    contract.allowed_actions.iter().any(|action| action == EXTERNAL_WRITE)
+pub fn writes_outside(item: &WorkItem) -> bool {
+    !item.plans.is_empty() || item.contract.allowed_actions.iter().any(|action| action == EXTERNAL_WRITE)
 }
 
 /// Which checks failed, if any did.

@@ -1,6 +1,9 @@
 //! What a journal holds. This is a stored format: `docs/journal.md` describes it.
 
-use palfrey_protocol::{Approval, Attempt, Base, Blocker, Contract, Landing, Lease, Review, Rule, Time, WorkId};
+use palfrey_protocol::{
+    Approval, Attempt, Base, Blocker, Contract, ExternalWrite, IssueLink, Landing, Lease, PlanId, PlanState, Queueing,
+    Review, Rule, Time, WorkId,
+};
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT: u32 = 1;
@@ -79,6 +82,25 @@ pub enum Event {
     Landed {
         landing: Landing,
     },
+    /// The item stands for this issue, which is as given now.
+    Linked {
+        issue: Box<IssueLink>,
+    },
+    Planned {
+        plan: PlanId,
+        write: Box<ExternalWrite>,
+    },
+    /// It also puts the plan in the outbox.
+    PlanApproved {
+        plan: PlanId,
+        approval: Approval,
+        queueing: Queueing,
+    },
+    PlanStepped {
+        plan: PlanId,
+        state: PlanState,
+        note: Option<String>,
+    },
 }
 
 impl Record {
@@ -102,6 +124,7 @@ impl Record {
             }
             Event::Approved { approval } => ids.push(&approval.commit),
             Event::Landed { landing } => ids.push(&landing.commit),
+            Event::Planned { plan, .. } => ids.push(&plan.0),
             _ => {}
         }
         ids.extend(parties.into_iter().filter_map(|party| party.run.as_ref()).map(|run| &run.0));

@@ -4,6 +4,7 @@ mod alerts;
 mod changes;
 mod clients;
 mod facts;
+mod linear;
 mod messages;
 mod occasions;
 mod phone;
@@ -29,8 +30,11 @@ use rusqlite::Connection;
 use crate::query::failed;
 
 /// Only ever added to. `user_version` counts those that have been applied.
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001-tasks-and-runs.sql"), include_str!("../migrations/002-phone.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001-tasks-and-runs.sql"),
+    include_str!("../migrations/002-phone.sql"),
+    include_str!("../migrations/003-linear.sql"),
+];
 
 pub struct Store {
     db: Connection,

@@ -1,17 +1,20 @@
 //! The HTTP requests that Palfrey makes. They block, and trust the system's certificates.
 
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::Response;
+use palfrey_protocol::limits::REQUEST_BYTES;
 use palfrey_protocol::relay::{Enrolment, Ticket};
+use palfrey_protocol::service::{Answer, Silence};
 use palfrey_protocol::{Code, Error, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use ureq::Agent;
 use ureq::config::ConfigBuilder;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
+use ureq::{Agent, Timeout};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 const DOWNLOAD: Duration = Duration::from_secs(600);
@@ -55,6 +58,26 @@ pub fn post(origin: &str, path: &str, sent: &[u8]) -> Result<Vec<u8>> {
 
 pub fn post_for_json<T: DeserializeOwned>(origin: &str, path: &str, sent: &[u8]) -> Result<T> {
     serde_json::from_slice(&post(origin, path, sent)?).map_err(Error::doing(format_args!("understand {origin}")))
+}
+
+/// Only loopback is reached without TLS, and a proxy must not see that key.
+pub fn post_to_api(url: &str, key: &str, body: &str, patience: Duration) -> Result<Answer, Silence> {
+    let config = config().timeout_global(Some(patience)).timeout_connect(Some(patience / 2));
+    let agent = if url.starts_with("https:") { config } else { config.proxy(None) }.build().new_agent();
+    let silence = |cause: ureq::Error| match &cause {
+        ureq::Error::HostNotFound
+        | ureq::Error::ConnectionFailed
+        | ureq::Error::Http(_)
+        | ureq::Error::Timeout(Timeout::Resolve | Timeout::Connect) => Silence::Unsent(cause.to_string()),
+        ureq::Error::Io(cause) if cause.kind() == ErrorKind::ConnectionRefused => Silence::Unsent(cause.to_string()),
+        ureq::Error::Io(cause) => Silence::Lost(cause.to_string()),
+        ureq::Error::Timeout(_) => Silence::Lost(format!("none came in {} s", patience.as_secs())),
+        _ => Silence::Lost(cause.to_string()),
+    };
+    let request = agent.post(url).header("authorization", key).content_type("application/json");
+    let (head, mut answer) = request.send(body).map_err(silence)?.into_parts();
+    let body = answer.with_config().limit(REQUEST_BYTES as u64).read_to_vec().map_err(silence)?;
+    Ok(Answer { status: head.status.as_u16(), headers: head.headers, body })
 }
 
 pub fn enrol(address: &str, enrolment: &Enrolment) -> Result<Ticket> {

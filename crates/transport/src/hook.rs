@@ -1,4 +1,4 @@
-//! Tasks' webhooks, in the forms that senders offer.
+//! Webhooks, in the forms that senders offer.
 
 use axum::Json;
 use axum::body::{Body, to_bytes};
@@ -9,7 +9,7 @@ use http_body_util::LengthLimitError;
 use palfrey_protocol::limits::EVENT_BYTES;
 use palfrey_protocol::rpc::DONE;
 use palfrey_protocol::service::{Delivery, Handler};
-use palfrey_protocol::{Error, TaskId};
+use palfrey_protocol::{Error, LINEAR_HOOK, TaskId};
 
 use crate::http::{BODY_PATIENCE, refusal};
 
@@ -30,14 +30,18 @@ pub async fn deliver<H: Handler>(
         Ok(Ok(body)) => body,
         _ => return refusal(Error::invalid("The request's body never arrived.")),
     };
+    let githubs = header("x-hub-signature-256").and_then(|value| value.strip_prefix("sha256="));
+    // Linear sends again whatever is not answered with a 200.
+    let is_linears = task.unwrap_or(path.trim_end_matches('/')) == LINEAR_HOOK;
+    let status = if is_linears { StatusCode::OK } else { StatusCode::ACCEPTED };
     let delivery = Delivery {
         task: TaskId(task.unwrap_or(path.trim_end_matches('/')).to_owned()),
         secrets: [in_path, bearer, header("x-gitlab-token")].into_iter().flatten().map(str::to_owned).collect(),
-        signature: header("x-hub-signature-256").and_then(|value| value.strip_prefix("sha256=")).map(str::to_owned),
+        signature: if is_linears { header("linear-signature") } else { githubs }.map(str::to_owned),
         id: DELIVERY_IDS.iter().find_map(|name| header(name)).map(str::to_owned),
         body,
     };
-    handler.deliver(delivery).await.map_or_else(refusal, |()| (StatusCode::ACCEPTED, Json(DONE)).into_response())
+    handler.deliver(delivery).await.map_or_else(refusal, |()| (status, Json(DONE)).into_response())
 }
 
 /// None if it is too long.

@@ -66,6 +66,8 @@ pub fn refusal(error: Error) -> Response {
         }
         Code::NoPhone | Code::SwitchedOff | Code::Denied | Code::WantsSecret => StatusCode::CONFLICT,
         Code::Unavailable | Code::Unreachable | Code::Unknown => StatusCode::SERVICE_UNAVAILABLE,
+        Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
+        Code::Upstream => StatusCode::BAD_GATEWAY,
         Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     };
     (status, Json(json!({ "error": error }))).into_response()

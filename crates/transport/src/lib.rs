@@ -24,4 +24,4 @@ pub use http::{STRANGER_BYTES, read_body, refusal};
 use palfrey_protocol::service::Outside;
 pub use server::{Loopback, serve_connection, serve_private};
 
-pub const OUTSIDE: Outside = Outside { enrol: fetch::enrol, push: push::send };
+pub const OUTSIDE: Outside = Outside { enrol: fetch::enrol, push: push::send, post: fetch::post_to_api };

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::checks::{self, Confinement, Progress};
 use crate::judge::{self, Judged};
-use crate::{Journal, items, proof, words};
+use crate::{Journal, items, land, words};
 
 pub const LEASE_MINUTES: u32 = 120;
 
@@ -87,11 +87,7 @@ pub fn held_here(journal: &Journal) -> Result<WorkItem> {
 
 /// The checks that its base commit's policy, or else the last commit's, and its contract call for.
 pub fn planned_checks(journal: &Journal, item: &WorkItem) -> Result<Vec<(String, String)>> {
-    let commit = item
-        .base
-        .as_ref()
-        .map_or_else(|| journal.repo.head().map(|head| head.commit), |base| Ok(base.commit.clone()))?;
-    Ok(checks::planned(&journal.objects()?.policy(&commit)?, &item.contract))
+    Ok(checks::planned(&items::policy(journal, item)?, &item.contract))
 }
 
 /// What has changed since the base, and what is wrong with it.
@@ -206,7 +202,7 @@ pub fn advance(
         };
         batch.push(&item.id, &actor, outcome::of_attempt(&now, attempt, false))
     })?;
-    proof::store_if_settled(journal, recorded)
+    land::settle(journal, recorded)
 }
 
 /// Forgetting to commit is a slip, and not worth a record.

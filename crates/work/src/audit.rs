@@ -116,10 +116,11 @@ pub fn validate(site: &Site, repo: Repo) -> Result<Report> {
     report.sound.iter().for_each(|record| fold(&mut items, record, Default::default()));
     for item in items.values() {
         let approval = item.completion.as_ref().and_then(|completion| completion.approval.as_ref());
-        if approval.is_some_and(|approval| !approval::is_signed(&item.id, approval)) {
+        let mut approvals = approval.into_iter().chain(item.plans.iter().flat_map(|plan| &plan.approval));
+        if approvals.any(|approval| !approval::is_signed(&item.id, approval)) {
             report
                 .problems
-                .push(Error::new(Code::Tampered, format!("The approval of {} has a false signature.", item.id)));
+                .push(Error::new(Code::Tampered, format!("An approval of {} has a false signature.", item.id)));
         }
         if let Some(attempt) = item.attempt.as_ref().filter(|_| !lifecycle::is_closed(item))
             && !objects.has(&attempt.commit)?

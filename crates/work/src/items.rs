@@ -11,16 +11,23 @@ use palfrey_protocol::{
 };
 use palfrey_rules::boundary::Boundary;
 use palfrey_rules::outcome::{self, blocker};
+use palfrey_rules::policy::Policy;
 use palfrey_rules::record::Event;
 use palfrey_rules::{OWNER, approval, contract, lifecycle, path};
 
 use crate::git::{Delta, Objects};
 use crate::ignores::Ignores;
 use crate::repo::spelled;
-use crate::{Journal, judge, proof, steps};
+use crate::{Journal, judge, land, proof, steps};
 
 /// Only the owner's item is ready at once. With an `id` that exists, this returns that item.
 pub fn add(journal: &Journal, spec: WorkSpec, actor: &str, id: Option<WorkId>) -> Result<WorkItem> {
+    let event = Event::Added { contract: Box::new(contract_of(journal, spec)?), adopted: actor == OWNER };
+    let id = id.map_or_else(|| new_id().map(WorkId), Ok)?;
+    journal.write(|batch| batch.item(&id).or_else(|_| batch.push(&id, actor, event)))
+}
+
+pub(crate) fn contract_of(journal: &Journal, spec: WorkSpec) -> Result<Contract> {
     let mut contract = contract::make(spec, |typed| locate(journal, typed))?;
     let (head, objects) = (journal.repo.head()?, journal.objects()?);
     objects.policy(&head.commit)?;
@@ -35,9 +42,7 @@ pub fn add(journal: &Journal, spec: WorkSpec, actor: &str, id: Option<WorkId>) -
     if contract.depends_on.is_empty() {
         check_paths(&objects, &contract, &head.commit)?;
     }
-    let id = id.map_or_else(|| new_id().map(WorkId), Ok)?;
-    let event = Event::Added { contract: Box::new(contract), adopted: actor == OWNER };
-    journal.write(|batch| batch.item(&id).or_else(|_| batch.push(&id, actor, event)))
+    Ok(contract)
 }
 
 pub fn locate(journal: &Journal, typed: &str) -> Result<String> {
@@ -120,6 +125,7 @@ pub fn view(journal: &Journal, item: WorkItem) -> Result<WorkView> {
     Ok(WorkView {
         project: journal.repo.project().to_owned(),
         presented: approval::presented(&item).filter(|_| stale.is_none()),
+        proposal: approval::proposal(&item),
         to_land: lifecycle::is_to_land(&item),
         needs_paired: item.state == WorkState::HumanDecisionRequired && !is_foreign && needs_paired(journal, &item)?,
         batchable: approval::is_batchable(&item) && stale.is_none(),
@@ -162,9 +168,22 @@ pub fn scope(journal: &Journal, item: &WorkItem, typed: &[String]) -> Result<Vec
     typed.iter().map(|typed| locate(journal, typed).map(|path| (path.clone(), boundary.refuses(&path)))).collect()
 }
 
-pub fn adopt(journal: &Journal, id: &WorkId) -> Result<WorkItem> {
+/// `presented` is the digest that was shown, which an item that was made from an issue needs.
+pub fn adopt(journal: &Journal, id: &WorkId, presented: Option<&str>) -> Result<WorkItem> {
+    let is_shown = |digest: String| presented.is_some_and(|shown| shown.trim().eq_ignore_ascii_case(&digest));
     journal.write(|batch| match batch.item(id)? {
         item if item.adopted => Ok(item),
+        WorkItem { rejection: Some(why), id, .. } if !why.is_empty() => {
+            Err(Error::new(Code::Conflict, format!("Work item {id} is closed: {why}")))
+        }
+        item if !approval::proposal(&item).is_none_or(is_shown) => {
+            let (code, why) = match presented {
+                Some(_) => (Code::Stale, "is not as it was shown"),
+                None => (Code::Forbidden, "was made from an issue's text, which you must see first"),
+            };
+            Err(Error::new(code, format!("Nothing was adopted: work item {} {why}.", item.id))
+                .hint(format!("`palfrey detail {}` shows it, with the digest for --presented.", item.id)))
+        }
         _ => batch.push(id, OWNER, Event::Adopted),
     })
 }
@@ -277,9 +296,14 @@ pub fn check_yes(journal: &Journal, id: &WorkId, presented: &str, in_batch: bool
     Ok(Some(item))
 }
 
-fn needs_paired(journal: &Journal, item: &WorkItem) -> Result<bool> {
-    let Some(base) = &item.base else { return Ok(false) };
-    Ok(journal.objects()?.policy(&base.commit)?.needs_paired(item.contract.risk))
+pub(crate) fn needs_paired(journal: &Journal, item: &WorkItem) -> Result<bool> {
+    Ok(policy(journal, item)?.needs_paired(item.contract.risk))
+}
+
+/// That of its base, or else of the last commit.
+pub(crate) fn policy(journal: &Journal, item: &WorkItem) -> Result<Policy> {
+    let base = item.base.as_ref().map(|base| base.commit.clone());
+    journal.objects()?.policy(&base.map_or_else(|| journal.repo.head().map(|head| head.commit), Ok)?)
 }
 
 /// Who says yes to an item.
@@ -296,6 +320,17 @@ pub enum Giver {
 /// The approval of an item that [`check_yes`] passed, with the digest that was shown.
 pub fn approval(journal: &Journal, item: &WorkItem, presented: String, giver: Giver) -> Result<(WorkId, Approval)> {
     let commit = item.attempt.as_ref().map(|attempt| attempt.commit.clone()).unwrap_or_default();
+    Ok((item.id.clone(), signed(journal, item, commit, presented, giver)?))
+}
+
+/// `commit` is what the yes is for: the item's commit, or one of its plans.
+pub(crate) fn signed(
+    journal: &Journal,
+    item: &WorkItem,
+    commit: String,
+    presented: String,
+    giver: Giver,
+) -> Result<Approval> {
     let approval = match giver {
         Giver::Local(_) if needs_paired(journal, item)? => {
             let message =
@@ -312,7 +347,7 @@ pub fn approval(journal: &Journal, item: &WorkItem, presented: String, giver: Gi
     if !approval::is_signed(&item.id, &approval) {
         return Err(Error::new(Code::Forbidden, "Nothing was approved: this client's own key has not signed it."));
     }
-    Ok((item.id.clone(), approval))
+    Ok(approval)
 }
 
 /// Records approvals, which completes their items.
@@ -322,7 +357,7 @@ pub fn approve(journal: &Journal, approvals: &[(WorkId, Approval)]) -> Result<()
         approvals.iter().map(|(id, approval)| batch.push(id, OWNER, record(approval))).collect::<Result<Vec<_>>>()
     })?;
     // One that fails doesn't keep the others from being stored.
-    completed.into_iter().map(|item| proof::store_if_settled(journal, item).map(drop)).fold(Ok(()), Result::and)
+    completed.into_iter().map(|item| land::settle(journal, item).map(drop)).fold(Ok(()), Result::and)
 }
 
 /// How many items are in each state.

@@ -45,7 +45,7 @@ pub fn land(
     if let Some(Landing { branch, commit, .. }) = &item.landing
         && repo.tip(branch)?.map_or(Ok(true), |tip| objects.is_ancestor(commit, &tip))?
     {
-        return proof::store_if_settled(journal, item);
+        return settle(journal, item);
     }
     let (base, commit) = completed(journal, &item)?;
     // Where the user's own agent committed to the branch that it started on, landing means bringing that here.
@@ -138,5 +138,10 @@ pub fn land(
         Ok(landed)
     })?;
     landed.run.iter().try_for_each(|run| steps::clear_checkout(&journal.site, run))?;
-    proof::store_if_settled(journal, landed)
+    settle(journal, landed)
+}
+
+/// Follows every way by which completed work gets on its branch. Doing it again changes nothing.
+pub(crate) fn settle(journal: &Journal, item: WorkItem) -> Result<WorkItem> {
+    proof::store_if_settled(journal, crate::linear::report::plan(journal, item)?)
 }

@@ -95,6 +95,12 @@ fn bullets(lines: &[String]) -> String {
     lines.iter().map(|line| format!("\n- {line}")).collect()
 }
 
+/// The paragraphs of a goal. Palari's expectations are words for a reader, so none of them becomes a command.
+pub(crate) fn described(scope: &str, acceptance: &str, expectations: &[String]) -> Vec<String> {
+    let parts = [("", scope), ("Done when: ", acceptance), ("To verify:", &bullets(expectations))];
+    parts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}{text}")).collect()
+}
+
 impl Item {
     /// Here every R1 item completes on its checks, and there only one that is light and needs nobody.
     fn is_raised(&self) -> bool {
@@ -122,20 +128,13 @@ impl Workspace {
         )
     }
 
-    /// Palari's expectations are words for a reader, so none of them becomes a command.
     fn spec(&self, journal: &Journal, item: &Item, depends_on: Vec<WorkId>) -> WorkSpec {
         let goal = self.goals.iter().find(|goal| goal.id == item.goal);
-        let parts = [
-            Some(item.scope.clone()),
-            Some(&item.acceptance_target).filter(|it| !it.is_empty()).map(|it| format!("Done when: {it}")),
-            Some(bullets(&item.verification_expectations))
-                .filter(|it| !it.is_empty())
-                .map(|it| format!("To verify:{it}")),
-            goal.map(|goal| format!("It serves the goal: {}{}", goal.title, bullets(&goal.success_criteria))),
-        ];
+        let mut parts = described(&item.scope, &item.acceptance_target, &item.verification_expectations);
+        parts.extend(goal.map(|goal| format!("It serves the goal: {}{}", goal.title, bullets(&goal.success_criteria))));
         let mut spec = WorkSpec {
             title: item.title.clone(),
-            goal: Some(Vec::from_iter(parts.into_iter().flatten()).join("\n\n")),
+            goal: Some(parts.join("\n\n")),
             risk: if item.is_raised() { Some(Risk::R2) } else { item.risk },
             forbidden_actions: item.forbidden_actions.clone(),
             depends_on,

@@ -140,6 +140,11 @@ pub(crate) fn to_reviewer(item: &WorkItem, attempt: &Attempt, asked: &[String]) 
 
 /// It holds no text from the agents, which the owner approved for their own eyes and not for publishing.
 pub(crate) fn pull_request(item: &WorkItem) -> String {
+    format!("Palfrey work item {}.\n\n{}", item.id, evidence(item))
+}
+
+/// Who and what passed it, as a list.
+pub(crate) fn evidence(item: &WorkItem) -> String {
     let checks = item
         .attempt
         .iter()
@@ -154,5 +159,5 @@ pub(crate) fn pull_request(item: &WorkItem) -> String {
         .iter()
         .flat_map(|it| &it.approval)
         .map(|it| format!("- The owner approved commit {}.\n", it.commit));
-    format!("Palfrey work item {}.\n\n{}", item.id, String::from_iter(checks.chain(review).chain(approved)))
+    checks.chain(review).chain(approved).collect()
 }

@@ -58,7 +58,10 @@ ticket: string | null,
  */
 address?: string, };
 
-export type AdoptWork = { project: string, id: WorkId, };
+/**
+ * An item that was made from an issue takes its `proposal` as `presented`, to show that the owner has seen it.
+ */
+export type AdoptWork = { project: string, id: WorkId, presented?: string, };
 
 /**
  * How an agent fares in a run's sandbox. No model is asked.
@@ -160,7 +163,7 @@ subject: string,
  */
 text: string, at: Time, };
 
-export type AlertKind = "sign-in" | "failing" | "capped" | "overflow" | "command" | "folder" | "plan";
+export type AlertKind = "sign-in" | "failing" | "capped" | "overflow" | "command" | "folder" | "plan" | "outbox" | "linear";
 
 /**
  * The first answer counts. One that comes too late for the agent still mends the account.
@@ -197,6 +200,11 @@ paired: boolean,
  * The approval key, and its signature.
  */
 key: string, signature: string, };
+
+/**
+ * Puts the plans in the outbox, from which each is sent at its `send_at`.
+ */
+export type ApprovePlans = { items: Array<PlanYes>, };
 
 /**
  * Approves and completes the items. It is refused as `stale` if any has changed since it was shown.
@@ -301,6 +309,11 @@ startDate: Time | null,
 endDate: Time | null, };
 
 /**
+ * For one that is planned or queued. One that was left `sending` with no answer becomes `unknown`.
+ */
+export type CancelPlan = { project: string, id: PlanId, };
+
+/**
  * What the owner switches on, for one host, on the phone itself.
  */
 export type Capability = "location" | "contacts" | "calendar" | "sms-send" | "email" | "alarm" | "battery" | "ringer" | "sms-read" | "notifications";
@@ -382,7 +395,7 @@ invited: ClientId | null, items: Array<Client>,
  */
 next: string | null, };
 
-export type Code = "invalid" | "too-large" | "unauthorized" | "forbidden" | "not-found" | "conflict" | "settled" | "wants-secret" | "stale" | "tampered" | "no-agent" | "no-sandbox" | "no-phone" | "switched-off" | "denied" | "unreachable" | "unknown" | "unavailable" | "internal";
+export type Code = "invalid" | "too-large" | "unauthorized" | "forbidden" | "not-found" | "conflict" | "settled" | "wants-secret" | "stale" | "tampered" | "no-agent" | "no-sandbox" | "no-phone" | "switched-off" | "denied" | "unreachable" | "unknown" | "upstream" | "rate-limited" | "unavailable" | "internal";
 
 export type Completion = { at: Time,
 /**
@@ -394,6 +407,11 @@ approval: Approval | null, };
  * Lets a run in `needs-confirmation` start. To decline, abort it.
  */
 export type ConfirmRun = { run_id: RunId, };
+
+/**
+ * Takes an API key for the vault, or else the name of a variable that holds one. Linear must accept it.
+ */
+export type ConnectLinear = { secret?: Secret, variable?: string, url?: string, environment?: { [key in string]: string }, };
 
 export type ContactQuery = {
 /**
@@ -463,6 +481,11 @@ export type Diagnostic = { path: string, code: string, message: string, next_act
  */
 export type DiffWork = { project: string, id: WorkId, commit: string, cursor?: string, };
 
+/**
+ * Forgets the key and the webhook. Plans stay as they are.
+ */
+export type DisconnectLinear = Record<symbol, never>;
+
 export type DismissAlert = { kind: AlertKind, subject: string, };
 
 export type Done = { ok: boolean, };
@@ -486,6 +509,11 @@ blocker: Blocker | null,
  * The first few.
  */
 breaches: Array<Breach>, };
+
+/**
+ * A change in Linear. Each `id` is a UUID: of what is made, or of the issue that is moved.
+ */
+export type Effect = { "type": "comment", id: string, issue: string, text: string, } | { "type": "move", id: string, issue: string, from: IssueState, to: IssueState, } | { "type": "create", id: string, team: string, title: string, description: string, done: IssueState | null, };
 
 export type Email = {
 /**
@@ -583,11 +611,23 @@ export type GetBrowser = Record<symbol, never>;
 export type GetHostInfo = Record<symbol, never>;
 
 /**
+ * `issue` is a key such as ENG-12, or an issue's address.
+ */
+export type GetIssue = { issue: string, };
+
+/**
+ * With `check`, it asks Linear whose key it is.
+ */
+export type GetLinear = { check?: boolean, };
+
+/**
  * The latest picture of the run's browser. With `refresh` it takes another, and a `page` event follows if that differs.
  */
 export type GetPage = { run_id: RunId, refresh?: boolean, };
 
 export type GetPhone = Record<symbol, never>;
+
+export type GetPlan = { project: string, id: PlanId, };
 
 /**
  * What its signed proof shows, to one who holds this host's keys and the commit's files.
@@ -657,6 +697,11 @@ alerts: Array<Alert>,
 feed_seq: number, };
 
 /**
+ * Proposes a work item from the issue, or returns its open one. What is given here stands in for its block's own.
+ */
+export type ImportIssue = { project: string, issue: string, write?: Array<string>, checks?: Array<string>, risk?: Risk, };
+
+/**
  * Brings over what Palmier keeps in this home folder, and has not been brought over before.
  */
 export type ImportPalmier = { home: string, };
@@ -716,6 +761,33 @@ client: ClientId, expires_at: Time, };
 export type InviteClient = { direct?: boolean, link?: boolean, };
 
 /**
+ * The issue that a work item stands for, as Palfrey last saw it. The journal stores this.
+ */
+export type IssueLink = { id: string, key: string, url: string,
+/**
+ * The address of the API that has it.
+ */
+api: string, state: IssueState,
+/**
+ * Where it is to go when the work is on its branch.
+ */
+done: IssueState | null,
+/**
+ * The digest of the text that the item was made from. Null if the item came first.
+ */
+imported: string | null,
+/**
+ * That text has changed since, which the item has not.
+ */
+edited: boolean, };
+
+export type IssueState = { id: string, name: string,
+/**
+ * Linear's: triage, backlog, unstarted, started, completed, canceled or duplicate.
+ */
+type: string, };
+
+/**
  * A record of a journal. Its digest stands for all the records up to it.
  */
 export type JournalHead = { seq: number, sha256: string, };
@@ -766,6 +838,57 @@ export type Limits = {
  */
 timeout_seconds: number | null, daily_runs: number | null, daily_tokens: number | null, daily_cost_usd: number | null, };
 
+export type LinearAccount = { workspace: string, user: string, };
+
+export type LinearInfo = {
+/**
+ * Where the key is: `vault` or `env:NAME`. Null if Linear is not connected.
+ */
+key: string | null, url: string,
+/**
+ * Whose key it is, where Linear was asked.
+ */
+account: LinearAccount | null,
+/**
+ * Where the webhook's signing secret is. Null if there is none.
+ */
+webhook_secret: string | null,
+/**
+ * Through the owner's tunnel, if the host has one.
+ */
+webhook_url: string,
+/**
+ * The teams whose issues the webhook proposes.
+ */
+listening: Array<Listening>, };
+
+/**
+ * An issue as Linear has it now. Its texts are other people's.
+ */
+export type LinearIssue = { id: string,
+/**
+ * Such as ENG-12.
+ */
+key: string, title: string,
+/**
+ * Markdown. It is empty in a list.
+ */
+description: string, url: string, team: string, state: IssueState, assignee: string | null, updated_at: Time,
+/**
+ * It is archived or deleted.
+ */
+gone: boolean,
+/**
+ * The latest work item that stands for it, unless that was rejected, and the top of its repository.
+ */
+item: WorkId | null, project: string | null, };
+
+export type LinearTeam = { id: string, key: string, name: string,
+/**
+ * In the order of its workflow.
+ */
+states: Array<IssueState>, };
+
 export type Link = { url: string, };
 
 /**
@@ -793,6 +916,11 @@ export type ListFiles = { run_id: RunId, cursor?: string, };
 export type ListFolders = { prefix: string, };
 
 /**
+ * The open issues, or with `all` the closed ones too. The latest to change comes first.
+ */
+export type ListIssues = { team?: string, all?: boolean, cursor?: string, limit?: number, };
+
+/**
  * The public keys that sign this host's proofs and approvals.
  */
 export type ListKeys = Record<symbol, never>;
@@ -817,6 +945,12 @@ export type ListPending = { run_id: RunId, cursor?: string, };
  */
 export type ListPhoneUses = { cursor?: string, limit?: number, };
 
+/**
+ * The plans that are open, oldest first, or else those that are `closed`, newest first. With `item`, which needs
+ * `project`, it is all of that work item's.
+ */
+export type ListPlans = { project?: string, item?: WorkId, closed?: boolean, cursor?: string, limit?: number, };
+
 export type ListProjects = { cursor?: string, limit?: number, };
 
 /**
@@ -829,6 +963,8 @@ export type ListRuns = { task_id?: TaskId, work_id?: WorkId, query?: string, fil
  */
 export type ListTasks = { cursor?: string, limit?: number, };
 
+export type ListTeams = { cursor?: string, limit?: number, };
+
 /**
  * It asks npm and the release address, at most every six hours.
  */
@@ -838,6 +974,14 @@ export type ListUpdates = Record<symbol, never>;
  * The work items of one project, or of every repository that this host knows.
  */
 export type ListWork = { project?: string, filter: WorkFilter, cursor?: string, limit?: number, };
+
+/**
+ * Has the webhook propose this team's issues in `project`, or with none, stops that. The signing secret is given
+ * like the key, and is needed the first time.
+ */
+export type ListenToLinear = { team: string, project?: string, secret?: Secret, variable?: string, environment?: { [key in string]: string }, };
+
+export type Listening = { team: string, project: string, };
 
 /**
  * What a saved password goes by.
@@ -1009,6 +1153,87 @@ export type PhoneUse = { id: string, run_id: RunId, task_id: TaskId, title: stri
  */
 deed: string, details: string, state: PhoneState, error: RpcError | null, at: Time, };
 
+/**
+ * One external write of a work item, as its records leave it.
+ */
+export type Plan = { id: PlanId, state: PlanState,
+/**
+ * The digest of its work item's id, its own, and the write. An approval binds that.
+ */
+presented: string,
+/**
+ * Its `commit` is `plan ID`.
+ */
+approval: Approval | null, queueing: Queueing | null,
+/**
+ * Oldest first.
+ */
+steps: Array<PlanStep>,
+/**
+ * What `body` asks for.
+ */
+effect: Effect, url: string, body: string, };
+
+/**
+ * Names the plan of an external write. In a request, a unique prefix is enough.
+ */
+export type PlanId = string;
+
+export type PlanState = "planned" | "queued" | "sending" | "sent" | "failed" | "unknown" | "cancelled";
+
+export type PlanStep = {
+/**
+ * What it became. That stays the same where only the note is new.
+ */
+state: PlanState, at: Time, actor: string,
+/**
+ * Why it waits or has ended. For `sent`, it is the address of what was written.
+ */
+note: string | null, };
+
+/**
+ * A plan, with where it belongs.
+ */
+export type PlanView = { project: string, item: WorkId,
+/**
+ * The work item's.
+ */
+title: string,
+/**
+ * It is `planned`, and its item's policy takes the approval of a paired client.
+ */
+needs_paired: boolean, id: PlanId, state: PlanState,
+/**
+ * The digest of its work item's id, its own, and the write. An approval binds that.
+ */
+presented: string,
+/**
+ * Its `commit` is `plan ID`.
+ */
+approval: Approval | null, queueing: Queueing | null,
+/**
+ * Oldest first.
+ */
+steps: Array<PlanStep>,
+/**
+ * What `body` asks for.
+ */
+effect: Effect, url: string, body: string, };
+
+/**
+ * Makes the plan of an external write. It only reads from Linear.
+ */
+export type PlanWrite = { project: string, id: WorkId, wish: Wish, environment?: { [key in string]: string }, };
+
+/**
+ * The owner's yes to one plan, exactly as it was shown.
+ */
+export type PlanYes = { project: string, id: PlanId, presented: string,
+/**
+ * A paired client's, as for a work item, with `plan ID` in place of the commit.
+ */
+signature?: string, };
+
 export type Platform = "android" | "browser";
 
 /**
@@ -1144,6 +1369,19 @@ secret: SecretQuestion | null,
  * The text repeats the agent's final message, which the transcript has already.
  */
 from_message: boolean, expires_at: Time, };
+
+/**
+ * How an approved plan lies in the outbox.
+ */
+export type Queueing = {
+/**
+ * It is held until then, unless the owner sends it sooner.
+ */
+send_at: Time,
+/**
+ * Stands for the repository's folder. A copy of that has the same journal, and must not send it too.
+ */
+place: string, };
 
 /**
  * Up to one chunk of a body's `stored` range.
@@ -1499,6 +1737,11 @@ within: string | null,
  * The page says that the field is for setting a password, so no grant covers it.
  */
 for_new: boolean, origin: string, username: string, };
+
+/**
+ * Tries an approved one now. The result's state and last step say how that went.
+ */
+export type SendPlan = { project: string, id: PlanId, };
 
 export type ServerFrame = { "type": "welcome" } | { "type": "reply", id: number, result: unknown, } | { "type": "error", id: number, error: RpcError, } | { "type": "changes", id: number, items: Array<FeedItem>, } | { "type": "events", id: number, items: Array<Entry>, } | { "type": "errands", id: number, items: Array<Errands>, } | { "type": "closing", error: RpcError, };
 
@@ -1876,6 +2119,15 @@ url: string, secret: string, };
 
 export type WidenWork = { project: string, id: WorkId, write: Array<string>, actions: Array<string>, };
 
+/**
+ * What a plan is wanted for. With no `issue`, it is the work item's own.
+ */
+export type Wish = { "type": "comment", text: string, issue?: string, } | { "type": "move",
+/**
+ * A state's name, or a type such as `completed`.
+ */
+state: string, issue?: string, } | { "type": "create", team: string, title?: string, description?: string, };
+
 export type WorkFilter = "open" | "waiting" | "underway" | "batchable" | "closed";
 
 /**
@@ -1919,6 +2171,10 @@ project: string,
  */
 files: number, blocker: Blocker | null,
 /**
+ * The key of its issue.
+ */
+issue: string | null,
+/**
  * It is completed, and its commit is on no branch of the owner's yet.
  */
 to_land: boolean,
@@ -1932,6 +2188,10 @@ export type WorkView = { project: string,
  * The digest of this contract, attempt and review, for `work.approve`. Null unless it can be approved now.
  */
 presented: string | null,
+/**
+ * The digest of this contract, for `work.adopt`. Null unless it is a proposal that was made from an issue's text.
+ */
+proposal: string | null,
 /**
  * Why the review no longer covers the real files, or why this host can't trust the item's records.
  */
@@ -1949,7 +2209,7 @@ needs_paired: boolean,
  */
 next: string | null, id: WorkId, state: WorkState, added_by: string,
 /**
- * False while it is only an agent's proposal.
+ * False while it is only a proposal.
  */
 adopted: boolean, created_at: Time, updated_at: Time, base: Base | null, lease: Lease | null,
 /**
@@ -1983,7 +2243,11 @@ review: Review | null, completion: Completion | null, landing: Landing | null,
 /**
  * The owner's reason, which may be empty.
  */
-rejection: string | null,
+rejection: string | null, issue: IssueLink | null,
+/**
+ * Its external writes, oldest first.
+ */
+plans: Array<Plan>,
 /**
  * Its last record, apart from those of landing it, which leave its proof the same.
  */
@@ -2107,6 +2371,20 @@ export interface Methods {
   "work.land": { params: LandWork; result: WorkView };
   "work.push": { params: PushWork; result: Pushed };
   "work.notice": { params: NoticeWork; result: Done };
+  "outbox.list": { params: ListPlans; result: Page<PlanView> };
+  "outbox.get": { params: GetPlan; result: PlanView };
+  "outbox.approve": { params: ApprovePlans; result: Done };
+  "outbox.cancel": { params: CancelPlan; result: PlanView };
+  "outbox.send": { params: SendPlan; result: PlanView };
+  "linear.get": { params: GetLinear; result: LinearInfo };
+  "linear.connect": { params: ConnectLinear; result: LinearInfo };
+  "linear.disconnect": { params: DisconnectLinear; result: Done };
+  "linear.listen": { params: ListenToLinear; result: LinearInfo };
+  "linear.teams": { params: ListTeams; result: Page<LinearTeam> };
+  "linear.issues": { params: ListIssues; result: Page<LinearIssue> };
+  "linear.issue": { params: GetIssue; result: LinearIssue };
+  "linear.import": { params: ImportIssue; result: WorkView };
+  "linear.plan": { params: PlanWrite; result: PlanView };
 }
 
 export const PROMPT_BYTES = 1048576;

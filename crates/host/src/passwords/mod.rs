@@ -1,7 +1,7 @@
 //! Saved passwords. A secret comes in through a method, and goes out only to a supervisor, for its browser.
 
 pub mod fills;
-mod origin;
+pub mod origin;
 pub mod vault;
 
 use base64::Engine;
@@ -13,6 +13,7 @@ use palfrey_protocol::{Code, Error, Login, Result};
 use self::origin::origin;
 use self::vault::{Entry, Vault};
 use crate::handler::Context;
+use crate::linear::connection::VAULT_ORIGIN;
 
 /// In its one spelling.
 pub fn login(typed_origin: &str, username: &str) -> Result<Login> {
@@ -27,7 +28,8 @@ pub fn list(cx: &Context, rpc::ListPasswords { cursor, limit }: rpc::ListPasswor
     let read = |cursor: String| serde_json::from_slice::<Login>(&URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
     let after = cursor.map(|cursor| read(cursor).ok_or_else(|| Error::invalid("That is no cursor."))).transpose()?;
     let limit = limit.map_or(PAGE_ITEMS, |limit| (limit as usize).clamp(1, PAGE_ITEMS));
-    let logins = Vault::open(&cx.host.paths)?.0.into_iter().map(|entry| entry.login);
+    let logins =
+        Vault::open(&cx.host.paths)?.0.into_iter().map(|entry| entry.login).filter(|it| it.origin != VAULT_ORIGIN);
     let mut rest = logins.filter(|login| Some(login) > after.as_ref());
     let items = Vec::from_iter(rest.by_ref().take(limit));
     let next = rest.next().and(items.last()).map(|last| URL_SAFE_NO_PAD.encode(serde_json::json!(last).to_string()));

@@ -75,6 +75,13 @@ impl Vault {
             .and(Ok(outcome))
     }
 
+    pub fn forget(paths: &Paths, is_meant: impl Fn(&Login) -> bool) -> Result<()> {
+        Self::change(paths, |vault| {
+            vault.0.retain(|entry| !is_meant(&entry.login));
+            Ok(())
+        })
+    }
+
     pub fn find(&self, login: &Login) -> Option<&Entry> {
         self.0.iter().find(|entry| entry.login.is(login))
     }

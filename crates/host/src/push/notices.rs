@@ -1,9 +1,11 @@
 //! What is worth a push, and in which words.
 
+use std::collections::BTreeMap;
+
 use jiff::SignedDuration;
 use palfrey_protocol::{
-    About, Alert, AlertKind, Change, Entry, Event, FailureKind, Notice, NoticeKind, Result, Run, Status, TaskId, Time,
-    WorkFilter, WorkState, WorkSummary,
+    About, Alert, AlertKind, Change, Entry, Event, FailureKind, Notice, NoticeKind, PlanState, PlanView, Result, Run,
+    Status, TaskId, Time, WorkFilter, WorkState, WorkSummary,
 };
 use palfrey_store::Store;
 use palfrey_work::everywhere;
@@ -83,14 +85,31 @@ fn of_item(host: &Host, item: WorkSummary) -> Option<Notice> {
             (NoticeKind::Approval, format!("It changes {files}, and has been reviewed."))
         }
         WorkState::Blocked => (NoticeKind::Blocked, item.blocker?.reason),
+        WorkState::Proposed if item.issue.is_some() => (NoticeKind::Approval, "It is proposed from Linear.".into()),
         _ => return None,
     };
     let (subject, about) = (format!("work {}", item.id), About::Work { project: item.project, id: item.id });
     Some(new(host, kind, subject, about, (&item.title, &body), item.updated_at))
 }
 
+/// One for each work item, as of its last plan.
+fn of_plans(host: &Host) -> Result<Vec<Notice>> {
+    let mut by_item = BTreeMap::<_, Vec<PlanView>>::new();
+    let open = everywhere::plans(&host.paths.site(), false, None, Some(u32::MAX))?.items;
+    for view in open.into_iter().filter(|view| view.plan.state == PlanState::Planned) {
+        by_item.entry(view.item.clone()).or_default().push(view);
+    }
+    let notice = |mut views: Vec<PlanView>| {
+        let body = Vec::from_iter(views.iter().map(|view| view.plan.write.effect.headline() + "?")).join(" ");
+        let PlanView { plan, project, item: id, title, .. } = views.pop()?;
+        let (subject, about) = (format!("work {id} plans"), About::Work { project, id });
+        Some(new(host, NoticeKind::Approval, subject, about, (&title, &body), plan.steps.first()?.at))
+    };
+    Ok(by_item.into_values().filter_map(notice).collect())
+}
+
 fn of_alert(host: &Host, Alert { kind, subject, text, at }: Alert) -> Notice {
-    let is_tasks = kind != AlertKind::SignIn && !subject.is_empty();
+    let is_tasks = !matches!(kind, AlertKind::SignIn | AlertKind::Outbox | AlertKind::Linear) && !subject.is_empty();
     let about = if is_tasks { About::Task { id: TaskId(subject.clone()) } } else { About::Host };
     new(host, NoticeKind::Alert, format!("alert {kind:?} {subject}"), about, (&crate::host::name(), &text), at)
 }
@@ -110,7 +129,7 @@ pub fn start_from_now(store: &Store) -> Result<()> {
 }
 
 fn waiting_items(host: &Host) -> Result<Vec<Notice>> {
-    let (mut notices, mut cursor) = (Vec::new(), None);
+    let (mut notices, mut cursor) = (of_plans(host)?, None);
     for _ in 0..WORK_PAGES {
         let page = everywhere::list(&host.paths.site(), WorkFilter::Waiting, cursor.as_deref(), Some(u32::MAX))?.page;
         notices.extend(page.items.into_iter().filter_map(|item| of_item(host, item)));

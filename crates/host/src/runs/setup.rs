@@ -43,6 +43,7 @@ pub fn build(host: &Host, agents: &Agents, lent: &Lent, task: &Task, record: &Re
     };
     agent.check(&options)?;
     let named = named(task, &agent);
+    agents.settings.check_passable(&named)?;
     let mut env = inherited(&owner_env, &named);
     env.insert("PATH".into(), path.clone());
     env.insert("HOME".into(), paths.home.to_string_lossy().into_owned());

@@ -1,11 +1,9 @@
 //! Webhooks. A task's secret follows from the owner's key and a salt, so the database holds none.
 
-use hmac::{Hmac, KeyInit, Mac};
 use palfrey_protocol::limits::EVENT_BYTES;
 use palfrey_protocol::service::Delivery;
 use palfrey_protocol::{Code, Error, Result, Source, TaskId, Time, Webhook, rpc};
 use palfrey_store::Store;
-use sha2::Sha256;
 
 use super::events;
 use crate::handler::Context;
@@ -29,12 +27,9 @@ pub fn get(cx: &Context, params: rpc::GetWebhook) -> Result<Webhook> {
 }
 
 fn is_genuine(secret: &str, Delivery { secrets, signature, body, .. }: &Delivery) -> bool {
-    let signed = || {
-        let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).ok()?.chain_update(body.as_ref()?).finalize();
-        let hex = String::from_iter(mac.into_bytes().iter().map(|byte| format!("{byte:02x}")));
-        Some(secrets::hash(&hex) == secrets::hash(&signature.as_ref()?.to_ascii_lowercase()))
-    };
-    secrets.iter().any(|given| secrets::hash(given) == secrets::hash(secret)) || signed() == Some(true)
+    let is_signed =
+        body.as_ref().zip(signature.as_ref()).is_some_and(|(body, it)| secrets::is_signed(secret, body, it));
+    secrets.iter().any(|given| secrets::hash(given) == secrets::hash(secret)) || is_signed
 }
 
 pub fn deliver(host: &Host, delivery: Delivery) -> Result<()> {

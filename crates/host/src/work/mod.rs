@@ -70,35 +70,37 @@ pub fn add(cx: &Context, params: rpc::AddWork) -> Result<WorkView> {
 }
 
 pub fn adopt(cx: &Context, params: rpc::AdoptWork) -> Result<WorkView> {
-    change(cx, &params.project, &params.id, |journal| items::adopt(journal, &params.id))
+    change(cx, &params.project, &params.id, |journal| items::adopt(journal, &params.id, params.presented.as_deref()))
 }
 
 pub fn widen(cx: &Context, params: rpc::WidenWork) -> Result<WorkView> {
     change(cx, &params.project, &params.id, |journal| items::widen(journal, &params.id, &params.write, &params.actions))
 }
 
+/// The caller, as one who says yes.
+pub fn giver(cx: &Context, signature: Option<String>) -> Result<Giver> {
+    let find = |id| {
+        cx.host.lock().store.client(id)?.ok_or_else(|| Error::new(Code::Unauthorized, "This client has been revoked."))
+    };
+    Ok(match cx.who.client.as_ref().map(find).transpose()?.filter(|client| client.kind == ClientKind::Paired) {
+        Some(Client { id: client, approval_key, .. }) => {
+            Giver::Paired { client, key: approval_key.unwrap_or_default(), signature: signature.unwrap_or_default() }
+        }
+        None => Giver::Local(cx.who.client.clone()),
+    })
+}
+
 pub fn approve(cx: &Context, params: rpc::ApproveWork) -> Result<Done> {
     if !(1..=palfrey_protocol::limits::PAGE_ITEMS).contains(&params.items.len()) {
         return Err(Error::invalid("An approval is for 1 to 200 items."));
     }
-    let find = |id| {
-        cx.host.lock().store.client(id)?.ok_or_else(|| Error::new(Code::Unauthorized, "This client has been revoked."))
-    };
-    let paired = cx.who.client.as_ref().map(find).transpose()?.filter(|client| client.kind == ClientKind::Paired);
     cx.outside(|| {
         // One that has changed refuses them all, in whichever repository.
         let mut by_project: Vec<(Journal, Vec<_>)> = Vec::new();
         for yes in &params.items {
             let journal = journal(cx.host, &yes.project)?;
             let due = items::check_yes(&journal, &yes.id, &yes.presented, params.items.len() > 1)?;
-            let giver = match paired.clone() {
-                Some(Client { id: client, approval_key, .. }) => {
-                    let (key, signature) =
-                        (approval_key.unwrap_or_default(), yes.signature.clone().unwrap_or_default());
-                    Giver::Paired { client, key, signature }
-                }
-                None => Giver::Local(cx.who.client.clone()),
-            };
+            let giver = giver(cx, yes.signature.clone())?;
             let due = due.map(|item| items::approval(&journal, &item, yes.presented.clone(), giver)).transpose()?;
             match by_project.iter_mut().find(|(known, _)| known.repo.common == journal.repo.common) {
                 Some((_, yeses)) => yeses.extend(due),
@@ -149,5 +151,7 @@ pub fn push(cx: &Context, params: rpc::PushWork) -> Result<Pushed> {
 }
 
 pub fn notice(cx: &Context, _: rpc::NoticeWork) -> Result<Done> {
+    // It may be a repository that was out of reach, with something in its outbox.
+    cx.host.outbox.wake();
     cx.unkeyed().apply(Store::work_changed)
 }

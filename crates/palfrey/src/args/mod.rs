@@ -2,6 +2,7 @@
 
 mod agents;
 pub mod host;
+pub mod outside;
 pub mod proof;
 pub mod remote;
 pub mod task;
@@ -53,6 +54,7 @@ const GROUPS: &[(&str, &[&str])] = &[
         ],
     ),
     ("Proofs", &["proof"]),
+    ("Repository", &["integration", "linear"]),
 ];
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 refused or failed, 2 wrong usage or unreadable input, \
@@ -253,6 +255,16 @@ pub enum Command {
     /// Export and check the proofs of work items
     #[command(subcommand)]
     Proof(proof::Command),
+    /// Approve, cancel and follow work items' external writes
+    Integration {
+        #[command(subcommand)]
+        command: Option<outside::Integration>,
+    },
+    /// Read and import Linear's issues, and plan what goes back
+    Linear {
+        #[command(subcommand)]
+        command: Option<outside::Linear>,
+    },
     #[command(hide = true)]
     DemoAgent,
 }

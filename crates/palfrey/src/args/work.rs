@@ -144,7 +144,12 @@ pub enum Work {
         wait: Wait,
     },
     /// Make an agent's proposal ready to start
-    Adopt { id: String },
+    Adopt {
+        id: String,
+        /// For an item from an issue, don't ask: adopt exactly what `detail` showed with this digest
+        #[arg(long, value_name = "DIGEST")]
+        presented: Option<String>,
+    },
     /// Let it change more
     #[command(arg_required_else_help = true)]
     Widen {

@@ -19,7 +19,7 @@ use crate::client::Client;
 use crate::daemon::Site;
 use crate::demo_agent::story::{FILES, NOTES};
 use crate::follow::{Aborter, Follower};
-use crate::prompt::{self, Typed, is_yes};
+use crate::prompt::{self, Typed};
 use crate::render::{self, BOLD, DIM, Exit, Out, print, print_json, tell};
 
 const TITLE: &str = "Clean up launch notes";
@@ -115,7 +115,7 @@ impl Story<'_> {
         }
         if !self.pause {
             self.narrate(&format!("Approve exactly this? [y/N] y {DIM}(the demo answers for you){DIM:#}\n"))?;
-        } else if !matches!(prompt::ask("Approve exactly this? [y/N] ")?, Typed::Line(answer) if is_yes(&answer)) {
+        } else if !prompt::confirm("Approve exactly this? [y/N] ")? {
             return self.narrate("Nothing was approved, so nothing lands. That was the demo.\n").and(Ok(Exit::Done));
         }
         self.client.call(rpc::ApproveWork {

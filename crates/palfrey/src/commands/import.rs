@@ -8,7 +8,7 @@ use palfrey_protocol::{Error, Imported, Result, rpc};
 use super::{input, site, work};
 use crate::args::host::Import;
 use crate::client::Client;
-use crate::prompt::{self, Typed, is_yes};
+use crate::prompt;
 use crate::render::text::line;
 use crate::render::{BOLD, DIM, Exit, Out, WARN, print};
 
@@ -35,7 +35,7 @@ fn palmier(out: Out, home: &Path) -> Result<Exit> {
         print(&format!("  {id}  {}  {DIM}{}{DIM:#}\n", line(&task.title), line(&when)))?;
     }
     let question = "Have you stopped Palmier, and should these run here now? [y/N] ";
-    if out.is_interactive() && matches!(prompt::ask(question)?, Typed::Line(answer) if is_yes(&answer)) {
+    if out.is_interactive() && prompt::confirm(question)? {
         let enable = |id| rpc::UpdateTask { enabled: Some(true), ..rpc::UpdateTask::of(id) };
         report.paused.into_iter().try_for_each(|id| client.call(enable(id)).map(drop))?;
         return print("They are enabled.\n").and(Ok(Exit::Done));

@@ -10,6 +10,8 @@ pub mod host;
 mod import;
 mod init;
 pub mod input;
+mod integration;
+mod linear;
 mod managed;
 mod pair;
 pub mod passwords;
@@ -72,6 +74,8 @@ pub fn dispatch(out: Out, command: Option<Command>) -> Result<Exit> {
         Command::Clients { command } => clients::dispatch(out, command),
         Command::Work(command) => work::dispatch(out, command),
         Command::Proof(command) => proof::dispatch(out, command),
+        Command::Integration { command } => integration::dispatch(out, command),
+        Command::Linear { command } => linear::dispatch(out, command),
         Command::DemoAgent => demo_agent::main(),
     }
 }

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::host::halt;
 use super::site;
 use crate::client::Client;
-use crate::prompt::{self, Typed, is_yes};
+use crate::prompt;
 use crate::render::run::folder;
 use crate::render::text::line;
 use crate::render::{DIM, Exit, Out, tell};
@@ -64,11 +64,7 @@ fn confirm(out: Out, paths: &Paths, purge: bool) -> Result<()> {
         }
         false => "End all runs, and remove the service and the agents that Palfrey installed? [y/N] ".to_owned(),
     };
-    let is_agreed = if out.is_interactive() {
-        matches!(prompt::ask(&question)?, Typed::Line(line) if is_yes(&line))
-    } else {
-        !purge
-    };
+    let is_agreed = if out.is_interactive() { prompt::confirm(&question)? } else { !purge };
     if is_agreed {
         Ok(())
     } else {

@@ -2,6 +2,7 @@
 
 pub mod diff;
 mod markers;
+pub mod plan;
 pub mod proof;
 pub mod run;
 pub mod task;
@@ -76,6 +77,11 @@ impl Out {
         !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
+    /// Whether that person also sees what is printed.
+    pub fn can_present(self) -> bool {
+        self.is_interactive() && io::stdout().is_terminal()
+    }
+
     pub fn show<T: Serialize>(self, value: &T, text: impl FnOnce(&T) -> String) -> Result<Exit> {
         if self.json { print_json(value) } else { print(&text(value)) }.and(Ok(Exit::Done))
     }
@@ -102,7 +108,11 @@ impl Out {
             if !self.json || print_json(&serde_json::json!({ "error": error })).is_err() {
                 tell(&describe(&error));
             }
-            if matches!(error.code, Code::Invalid | Code::TooLarge) { Exit::Usage } else { Exit::Failed }
+            match error.code {
+                Code::Invalid | Code::TooLarge => Exit::Usage,
+                Code::RateLimited => Exit::Waiting,
+                _ => Exit::Failed,
+            }
         });
         ExitCode::from(exit as u8)
     }

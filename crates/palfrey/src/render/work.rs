@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use palfrey_protocol::steps::Report;
 use palfrey_protocol::{
-    Attempt, BlockerKind, Breach, BreachKind, CheckOutcome, CheckResult, Party, PathChange, SandboxKind, Time, WorkId,
-    WorkItem, WorkState, WorkView,
+    Attempt, BlockerKind, Breach, BreachKind, CheckOutcome, CheckResult, IssueLink, Party, PathChange, PlanState,
+    SandboxKind, Time, WorkId, WorkItem, WorkState, WorkView,
 };
 use palfrey_rules::boundary::{Boundary, describe};
 use palfrey_rules::lifecycle::{blocked_by, is_in_tree};
@@ -19,10 +19,16 @@ use super::{BAD, BOLD, DIM, GOOD, Out, WARN, fields, tell};
 
 const LISTED: usize = 30;
 
+fn issue(issue: &IssueLink) -> String {
+    let edited = if issue.edited { ", edited since it was imported" } else { "" };
+    format!("{} ({}{edited}) {}", issue.key, issue.state.name, issue.url)
+}
+
 pub fn contract(WorkView { item, .. }: &WorkView) -> String {
     let contract = &item.contract;
     fields(&[
         ("Title", contract.title.clone()),
+        ("Issue", item.issue.as_ref().map(issue).unwrap_or_default()),
         ("Risk", format!("{:?}", contract.risk)),
         ("Boundary", describe(&contract.boundary)),
         ("Sources", contract.sources.join(", ")),
@@ -34,8 +40,8 @@ pub fn contract(WorkView { item, .. }: &WorkView) -> String {
     ])
 }
 
-/// Text of an agent's, set in so that it can't pass for Palfrey's own.
-fn quoted(text: &str) -> String {
+/// Text of an agent's or an issue's, set in so that it can't pass for Palfrey's own.
+pub fn quoted(text: &str) -> String {
     block(text.trim_end()).lines().map(|text| format!("  {DIM}│{DIM:#} {text}\n")).collect()
 }
 
@@ -104,15 +110,11 @@ fn attempt(attempt: &Attempt) -> String {
 
 pub fn details(view: &WorkView) -> String {
     let item = &view.item;
-    let mut text = format!(
-        "{BOLD}Work item {}{BOLD:#} in {}\n{}",
-        item.id,
-        line(&view.project.display().to_string()),
-        contract(view)
-    );
-    if item.contract.goal != item.contract.title {
-        text += &format!("\n{BOLD}Goal{BOLD:#}\n{}", quoted(&item.contract.goal));
-    }
+    let mut text = format!("{BOLD}Work item {}{BOLD:#} in {}\n", item.id, line(&view.project.display().to_string()));
+    let goal = Some(&item.contract.goal).filter(|goal| **goal != item.contract.title);
+    let goal = goal.map(|goal| format!("\n{BOLD}Goal{BOLD:#}\n{}", quoted(goal))).unwrap_or_default();
+    // An issue's text, however long, must not push its limits off the screen.
+    text += &if view.proposal.is_some() { goal + "\n" + &contract(view) } else { contract(view) + &goal };
     if !item.earlier.is_empty() {
         text += &format!("\n{BOLD}Earlier attempts{BOLD:#}\n");
         for earlier in &item.earlier {
@@ -212,6 +214,11 @@ pub fn standing(view: &WorkView) -> String {
             .iter()
             .map(|landing| format!("It is on {}, at {}.\n", line(&landing.branch), short(&landing.commit))),
     );
+    text.extend(item.plans.iter().map(super::plan::row));
+    if item.plans.iter().any(|plan| plan.state == PlanState::Planned) {
+        text +=
+            &format!("{DIM}To read and send those that are planned: palfrey integration approve {}{DIM:#}\n", item.id);
+    }
     if item.state == WorkState::Completed && view.next.is_none() {
         text += &format!("{DIM}Its proof: palfrey proof export {} --signed --output FILE{DIM:#}\n", item.id);
     }
@@ -222,6 +229,9 @@ pub fn standing(view: &WorkView) -> String {
             (false, false) => "Have the builder undo those",
         };
         text += &format!("{DIM}{first}: {next}{DIM:#}\n");
+        text.extend(
+            view.proposal.iter().map(|digest| format!("{DIM}With no terminal, add: --presented {digest}{DIM:#}\n")),
+        );
         text.extend(widening(view).map(|command| format!("{DIM}Or the owner can allow more: {command}{DIM:#}\n")));
         if blocked_by(item) == Some(BlockerKind::Checks) && !is_in_tree(item) {
             text += &format!("{DIM}If the check itself is wrong, commit a mended palfrey.toml first.{DIM:#}\n");
@@ -287,6 +297,12 @@ pub fn record(record: &Record) -> Row {
         Event::Approved { approval } => ("approved", short(&approval.commit).to_owned()),
         Event::Rejected { reason } => ("rejected", brief(reason, 80)),
         Event::Landed { landing } => ("landed", format!("on {}", landing.branch)),
+        Event::Linked { issue } => ("linked", brief(&format!("{} ({})", issue.key, issue.state.name), 80)),
+        Event::Planned { plan, write } => ("planned", brief(&format!("{plan}: {}", write.effect.headline()), 80)),
+        Event::PlanApproved { plan, .. } => ("plan-approved", plan.to_string()),
+        Event::PlanStepped { plan, state, note } => {
+            (state.name(), brief(&format!("{plan} {}", note.as_deref().unwrap_or_default()), 80))
+        }
     };
     Row { seq: record.seq, at: record.at, actor: record.actor.clone(), item: record.item.clone(), event, detail }
 }

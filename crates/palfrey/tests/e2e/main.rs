@@ -9,6 +9,7 @@ mod files;
 mod install;
 mod lending;
 mod manual;
+mod outside;
 mod proofs;
 mod questions;
 mod real_agents;

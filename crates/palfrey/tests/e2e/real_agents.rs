@@ -28,7 +28,7 @@ mod conversation;
 mod errors;
 pub mod model;
 mod phone;
-mod rig;
+pub mod rig;
 mod set_up;
 mod sign_in;
 mod unattended;

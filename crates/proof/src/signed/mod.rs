@@ -10,8 +10,8 @@ use ts_rs::TS;
 
 pub(crate) use self::bundle::Bundle;
 pub use self::bundle::sign;
-use self::provenance::Giver;
 pub use self::provenance::Provenance;
+use self::provenance::{Approval, Giver};
 use self::trust::{KeyRole, Trust};
 use crate::case::Case;
 use crate::judge::Approver;
@@ -78,14 +78,27 @@ pub(crate) fn check(
     let hosts = trust.map(|trust| trust.keys(KeyRole::Host)).unwrap_or_default();
     let mut signers = Vec::from_iter(bundle.envelopes.iter().map(|envelope| (KeyRole::Host, envelope.signer(&hosts))));
     signers.dedup();
-    signers.extend(provenance.approvals.iter().map(|approval| {
-        let role = if matches!(approval.giver, Giver::Paired { .. }) { KeyRole::Paired } else { KeyRole::Local };
-        let fits = approval.commit == case.head() && approval.is_signed(&case.contract.id);
-        (role, fits.then_some(approval.key.as_str()))
-    }));
+    signers.extend(provenance.approvals.iter().map(|approval| signer(approval, case, approval.commit == case.head())));
+    for write in &provenance.external_writes {
+        let Some(approval) = &write.approval else {
+            if write.steps.iter().any(|step| !matches!(&*step.state, "planned" | "cancelled")) {
+                let message = "An external write went to the outbox with no approval.";
+                report.error("APPROVAL_MISMATCH", "$.provenance.external_writes", message, UNTOUCHED);
+            }
+            continue;
+        };
+        let is_of_it = approval.commit == format!("plan {}", write.plan) && approval.presented == write.presented;
+        signers.extend(Some(signer(approval, case, is_of_it)).filter(|signer| !signers.contains(signer)));
+    }
     let signatures = Vec::from_iter(signers.into_iter().map(|(role, key)| weigh(role, key, trust, report)));
     let trusted = signatures.iter().all(|signature| signature.status == SignatureStatus::Verified);
     report.signed = Some(Signed { trusted, signatures, provenance: provenance.clone() });
+}
+
+/// The key is None unless it has signed the approval, and that is of the right thing.
+fn signer<'a>(approval: &'a Approval, case: &Case, is_of_it: bool) -> (KeyRole, Option<&'a str>) {
+    let role = if matches!(approval.giver, Giver::Paired { .. }) { KeyRole::Paired } else { KeyRole::Local };
+    (role, (is_of_it && approval.is_signed(&case.contract.id)).then_some(&approval.key))
 }
 
 fn weigh(role: KeyRole, key: Option<&str>, trust: Option<&Trust>, report: &mut Report) -> Signature {

@@ -18,7 +18,30 @@ pub struct Provenance {
     pub checks: Vec<Check>,
     pub reviewer: Option<Party>,
     pub approvals: Vec<Approval>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub external_writes: Vec<ExternalWrite>,
     pub journal: JournalHead,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExternalWrite {
+    pub plan: String,
+    /// Such as `linear comment`.
+    pub action: String,
+    /// Of the request's body.
+    pub request_sha256: String,
+    /// The digest that an approval of this plan binds.
+    pub presented: String,
+    pub approval: Option<Approval>,
+    /// Oldest first. The last gives its state.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub state: String,
+    pub at: String,
+    pub actor: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,6 +94,7 @@ pub struct JournalHead {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Approval {
     pub approver: String,
+    /// Or `plan ID`, for an external write.
     pub commit: String,
     /// The digest of what was shown.
     pub presented: String,

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use palfrey_proof::case::{self, Case, Observation, Observations, Observed};
 use palfrey_proof::derived_state;
 use palfrey_proof::statement::Subjects;
-use palfrey_protocol::{Attempt, BlockerKind, CheckOutcome, Intent, Review, Time, WorkId, WorkItem, WorkState};
+use palfrey_protocol::{
+    Attempt, BlockerKind, CheckOutcome, Intent, Plan, PlanState, Review, Time, WorkId, WorkItem, WorkState,
+};
 
-use super::words::{check_name, is_portable, plain, spelling, word};
+use super::words::{action, check_name, is_portable, plain, spelling, word};
 use crate::boundary::{Boundary, deed, intent_of};
 use crate::contract::ENFORCED;
 use crate::{OWNER, lifecycle, path};
@@ -151,6 +153,13 @@ impl Writer<'_> {
         let deeds =
             attempt.changes.iter().map(|change| format!("{} {}", deed(intent_of(change)), spelling(&change.path)));
         let undone = attempt.not_done.len() + attempt.needs.len();
+        let writes = |is_wanted: fn(&Plan) -> bool| {
+            item.plans
+                .iter()
+                .filter(|plan| is_wanted(plan))
+                .map(|plan| format!("{} {}", action(plan), plan.id))
+                .collect()
+        };
         self.case.receipt = Some(case::Receipt {
             id: id(item, "receipt"),
             work_item_id: work_item_id.clone(),
@@ -158,6 +167,11 @@ impl Writer<'_> {
             actor: actor.clone(),
             actions_taken: deeds.collect(),
             outputs_created: artifacts.clone(),
+            planned_external_writes: writes(|_| true),
+            queued_external_writes: writes(|plan| plan.approval.is_some()),
+            external_writes: writes(|plan| {
+                matches!(plan.state, PlanState::Sending | PlanState::Sent | PlanState::Unknown)
+            }),
             not_done: Vec::from_iter(
                 (undone > 0).then(|| format!("Things that the builder says it left undone: {undone}")),
             ),

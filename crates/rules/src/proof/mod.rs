@@ -9,9 +9,10 @@ use std::collections::BTreeMap;
 
 pub use case::case;
 use palfrey_proof::json::is_noncharacter;
+use palfrey_proof::keys::digest;
 use palfrey_proof::signed::provenance::{self, Change, Check, Provenance};
 use palfrey_proof::statement::Subjects;
-use palfrey_protocol::{FileKind, Party, PathChange, WorkItem};
+use palfrey_protocol::{FileKind, Party, PathChange, Plan, PlanStep, WorkItem};
 
 pub use self::words::spelling;
 use self::words::{check_name, plain, word};
@@ -48,7 +49,25 @@ pub fn provenance(item: &WorkItem, renames: &BTreeMap<String, String>, others: &
         checks: checks.collect(),
         reviewer: item.review.as_ref().map(|review| party(&review.reviewer)),
         approvals: item.completion.iter().flat_map(|it| &it.approval).map(approval::portable).collect(),
+        external_writes: item.plans.iter().map(external_write).collect(),
         journal: item.journal_head.clone(),
+    }
+}
+
+/// It leaves out the text, the issue and the notes, which are the owner's business.
+fn external_write(plan: &Plan) -> provenance::ExternalWrite {
+    let step = |step: &PlanStep| provenance::Step {
+        state: step.state.name().into(),
+        at: format!("{:.6}", step.at.0),
+        actor: step.actor.clone(),
+    };
+    provenance::ExternalWrite {
+        plan: plan.id.0.clone(),
+        action: words::action(plan).into(),
+        request_sha256: digest(&plan.write.body),
+        presented: plan.presented.clone(),
+        approval: plan.approval.as_ref().map(approval::portable),
+        steps: plan.steps.iter().map(step).collect(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use palfrey_proof::area::is_safe;
 use palfrey_proof::json::is_noncharacter;
-use palfrey_protocol::CheckResult;
+use palfrey_protocol::{CheckResult, Effect, Plan};
 use serde::Serialize;
 
 use crate::path::oddity;
@@ -46,6 +46,14 @@ pub fn check_name(check: &CheckResult) -> String {
     match program.filter(|_| check.name.starts_with('#')) {
         Some(program) => format!("{} ({program})", check.name),
         None => plain(&check.name),
+    }
+}
+
+pub fn action(plan: &Plan) -> &'static str {
+    match plan.write.effect {
+        Effect::Comment { .. } => "linear comment",
+        Effect::Move { .. } => "linear status update",
+        Effect::Create { .. } => "linear new issue",
     }
 }
 

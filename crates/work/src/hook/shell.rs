@@ -12,12 +12,21 @@ const OWNERS: &[&[&str]] = &[
     &["work", "push"],
     &["history", "--accept"],
     &["history", "--restore"],
+    &["integration", "approve"],
+    &["integration", "cancel"],
+    &["integration", "send"],
+    &["linear", "connect"],
+    &["linear", "disconnect"],
+    &["linear", "listen"],
     &["open"],
     &["clients"],
 ];
 
 pub fn refusal(command: &str) -> Option<String> {
-    if ["palfrey/approval.key", "palfrey/journal.key", "palfrey/owner.key"].iter().any(|key| command.contains(key)) {
+    if ["palfrey/approval.key", "palfrey/journal.key", "palfrey/owner.key", "palfrey/vault.key"]
+        .iter()
+        .any(|key| command.contains(key))
+    {
         return Some("Palfrey's keys are the owner's, and not for an agent.".into());
     }
     let found = owners_command(command)?;

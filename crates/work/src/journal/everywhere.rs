@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use palfrey_protocol::rpc::WorkPage;
-use palfrey_protocol::{Result, WorkFilter, WorkId, WorkSummary};
+use palfrey_protocol::rpc::{Page, WorkPage};
+use palfrey_protocol::{PlanId, PlanView, Result, WorkFilter, WorkId, WorkSummary};
 
 use super::files::PLACE;
 use super::index::Index;
-use super::{Journal, only_one, typed_id};
+use super::{ITEMS, Journal, PLANS, only_one, typed_id};
+use crate::plans::Queued;
 use crate::{Repo, Site};
 
 /// Brings the index up to date, and returns the faults of the journals that it had to leave out.
@@ -34,10 +35,31 @@ pub fn list(site: &Site, filter: WorkFilter, cursor: Option<&str>, limit: Option
     Ok(WorkPage { page: index.page(None, filter, cursor, limit)?, faults })
 }
 
-/// The project that has the item with this id or prefix.
-pub fn project_of(site: &Site, prefix: &WorkId) -> Result<PathBuf> {
+fn fresh(site: &Site) -> Result<Index> {
     let index = Index::open(site)?;
-    refresh(site, &index)?;
-    let found: WorkSummary = only_one(index.starting_with("summary", None, &typed_id(prefix))?, prefix)?;
+    refresh(site, &index).and(Ok(index))
+}
+
+/// The project that has the item with this id or prefix.
+pub fn project_of(site: &Site, WorkId(prefix): &WorkId) -> Result<PathBuf> {
+    let found: WorkSummary = only_one(fresh(site)?.starting_with("summary", None, &typed_id(prefix))?, prefix, ITEMS)?;
     Ok(found.project)
+}
+
+pub fn project_of_plan(site: &Site, PlanId(prefix): &PlanId) -> Result<PathBuf> {
+    Ok(only_one(fresh(site)?.plans_starting_with(None, &typed_id(prefix))?, prefix, PLANS)?.project)
+}
+
+pub fn plans(site: &Site, closed: bool, cursor: Option<&str>, limit: Option<u32>) -> Result<Page<PlanView>> {
+    fresh(site)?.plans(None, closed, cursor, limit)
+}
+
+pub fn outbox(site: &Site) -> Result<Vec<Queued>> {
+    fresh(site)?.outbox()
+}
+
+/// For each of these issues' ids or keys, the items that stand for it, newest first.
+pub fn items_of_issues(site: &Site, issues: &[&str]) -> Result<Vec<Vec<WorkSummary>>> {
+    let index = fresh(site)?;
+    issues.iter().map(|issue| index.of_issue(None, issue)).collect()
 }

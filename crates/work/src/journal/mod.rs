@@ -13,10 +13,12 @@ use palfrey_disk::new_id;
 use palfrey_proof::keys::{Key, digest};
 use palfrey_proof::signed::provenance::JournalHead;
 use palfrey_protocol::rpc::Page;
-use palfrey_protocol::{BlockerKind, Code, Error, Result, Time, WorkFilter, WorkId, WorkItem, WorkSummary};
+use palfrey_protocol::{
+    BlockerKind, Code, Error, Plan, PlanId, Result, Time, WorkFilter, WorkId, WorkItem, WorkSummary,
+};
 use palfrey_rules::chain::{self, Audit};
 use palfrey_rules::record::{Event, FORMAT, Record};
-use palfrey_rules::{BUILDER, OWNER, REVIEWER, lifecycle};
+use palfrey_rules::{BUILDER, OWNER, REVIEWER, lifecycle, outbox};
 
 use crate::audit::explain;
 use crate::git::Objects;
@@ -97,7 +99,20 @@ impl Journal {
 
     /// The item that a person means by this id or prefix.
     pub fn item(&self, prefix: &WorkId) -> Result<WorkItem> {
-        only_one(self.index.starting_with("item", Some(&self.repo), &typed_id(prefix))?, prefix)
+        only_one(self.index.starting_with("item", Some(&self.repo), &typed_id(&prefix.0))?, &prefix.0, ITEMS)
+    }
+
+    /// The plan that a person means by this id or prefix, and its item.
+    pub fn plan(&self, prefix: &PlanId) -> Result<(WorkItem, Plan)> {
+        let found =
+            only_one(self.index.plans_starting_with(Some(&self.repo), &typed_id(&prefix.0))?, &prefix.0, PLANS)?;
+        let item = self.item(&found.item)?;
+        outbox::find(&item, &found.plan.id).cloned().map(|plan| (item, plan))
+    }
+
+    /// The latest item that stands for the issue with this id or key.
+    pub fn item_of_issue(&self, issue: &str) -> Result<Option<WorkItem>> {
+        self.index.of_issue(Some(&self.repo), issue)?.first().map(|latest| self.item(&latest.id)).transpose()
     }
 
     pub fn list(&self, filter: WorkFilter, cursor: Option<&str>, limit: Option<u32>) -> Result<Page<WorkSummary>> {
@@ -210,17 +225,21 @@ pub(crate) fn fold(items: &mut BTreeMap<WorkId, WorkItem>, record: &Record, head
     }
 }
 
-fn typed_id(prefix: &WorkId) -> String {
-    prefix.0.trim().to_ascii_lowercase()
+fn typed_id(prefix: &str) -> String {
+    prefix.trim().to_ascii_lowercase()
 }
 
-fn only_one<T>(mut found: Vec<T>, prefix: &WorkId) -> Result<T> {
-    let prefix: String = prefix.0.chars().take(40).collect();
+/// What an id names, and the command that lists those.
+const ITEMS: (&str, &str) = ("work item", "queue");
+const PLANS: (&str, &str) = ("plan", "integration list");
+
+fn only_one<T>(mut found: Vec<T>, prefix: &str, (what, list): (&str, &str)) -> Result<T> {
+    let prefix: String = prefix.chars().take(40).collect();
     match (found.pop(), found.is_empty()) {
         (Some(only), true) => Ok(only),
-        (Some(_), false) => Err(Error::invalid(format!("More than one work item starts with {prefix:?}."))
+        (Some(_), false) => Err(Error::invalid(format!("More than one {what} starts with {prefix:?}."))
             .hint("Give more of the id, in its repository.")),
-        (None, _) => Err(Error::new(Code::NotFound, format!("There is no work item {prefix:?}."))
-            .hint("`palfrey queue` shows them.")),
+        (None, _) => Err(Error::new(Code::NotFound, format!("There is no {what} {prefix:?}."))
+            .hint(format!("`palfrey {list}` shows them."))),
     }
 }

@@ -9,7 +9,7 @@ use palfrey_proof::signed::trust::{KeyRole, PublicKey, Trust};
 use palfrey_proof::statement::{self, Subjects};
 use palfrey_proof::summary::Summary;
 use palfrey_proof::{Proof, Verdict, signed};
-use palfrey_protocol::{Code, Error, Result, WorkItem, WorkState};
+use palfrey_protocol::{Code, Error, Result, WorkItem};
 use palfrey_rules::{lifecycle, proof, short};
 
 use crate::git::Objects;
@@ -71,7 +71,8 @@ pub fn own_keys(site: &Site) -> Result<Vec<PublicKey>> {
 /// How the item's signed proof reads to the host itself, which knows who gave the approval even once they are revoked.
 pub fn summary(journal: &Journal, item: &WorkItem) -> Result<Summary> {
     let (proof, mut items) = (Proof::read(export(journal, item, true)?.file.into()), own_keys(&journal.site)?);
-    items.extend(item.completion.iter().flat_map(|it| &it.approval).map(|approval| {
+    let of_plans = item.plans.iter().flat_map(|plan| &plan.approval);
+    items.extend(item.completion.iter().flat_map(|it| &it.approval).chain(of_plans).map(|approval| {
         let role = if approval.paired { KeyRole::Paired } else { KeyRole::Local };
         PublicKey { role, key: approval.key.clone(), label: "gave the approval".into() }
     }));
@@ -122,10 +123,9 @@ pub(crate) fn withdraw(journal: &Journal, item: WorkItem) -> Result<WorkItem> {
     Ok(item)
 }
 
-/// Keeps the proof of work that is on its branch: it has landed, or was committed there.
+/// Keeps the proof of work that is on its branch.
 pub(crate) fn store_if_settled(journal: &Journal, item: WorkItem) -> Result<WorkItem> {
-    let is_settled = item.state == WorkState::Completed && !lifecycle::is_to_land(&item);
-    let Some(attempt) = item.attempt.as_ref().filter(|_| is_settled) else { return Ok(item) };
+    let Some(attempt) = item.attempt.as_ref().filter(|_| lifecycle::is_settled(&item)) else { return Ok(item) };
     match store(journal, &item, &attempt.commit) {
         Ok(_) => Ok(item),
         Err(Error { code, message, .. }) => {

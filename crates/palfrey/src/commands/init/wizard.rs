@@ -88,7 +88,8 @@ fn powers(client: &mut Client, info: &HostInfo) -> Result<bool> {
 
 fn agents(client: &mut Client) -> Result<()> {
     step(2);
-    let real = |client: &mut Client| Ok(agents::fetch(client)?.items.into_iter().filter(|agent| !agent.scripted));
+    let real =
+        |client: &mut Client| agents::fetch(client).map(|all| all.items.into_iter().filter(|agent| !agent.scripted));
     let (found, missing): (Vec<_>, Vec<_>) = real(client)?.partition(|agent: &AgentInfo| agent.path.is_some());
     found.iter().for_each(|agent| say(&format!("{GOOD}✓{GOOD:#} {}", line(&agent.label))));
     let installs = Vec::from_iter(missing.iter().filter(|agent| agent.install.is_some()));

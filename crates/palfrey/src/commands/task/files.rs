@@ -17,7 +17,7 @@ use super::{replace, saved};
 use crate::args::task::Import;
 use crate::client::Client;
 use crate::commands::{connect, input};
-use crate::prompt::{self, Typed, is_yes};
+use crate::prompt;
 use crate::render::text::{block, line};
 use crate::render::{Exit, Out, WARN, print, tell};
 use crate::task_file::{self, TaskFile};
@@ -97,7 +97,7 @@ fn check_grants(out: Out, spec: &TaskSpec, before: Option<&Task>, home: &Path) -
         return Ok(());
     }
     let question = format!("The file gives the task {new}. Allow that? [y/N] ");
-    if out.is_interactive() && matches!(prompt::ask(&question)?, Typed::Line(answer) if is_yes(&answer)) {
+    if out.is_interactive() && prompt::confirm(&question)? {
         return Ok(());
     }
     Err(Error::new(Code::Forbidden, format!("Nothing was imported: the file gives the task {new}."))
@@ -166,7 +166,7 @@ pub fn edit(out: Out, id: String) -> Result<Exit> {
         let Err(error) = outcome else { return outcome };
         if out.is_interactive() {
             tell(&crate::render::describe(&error));
-            if matches!(prompt::ask("Edit it again? [y/N] ")?, Typed::Line(answer) if is_yes(&answer)) {
+            if prompt::confirm("Edit it again? [y/N] ")? {
                 continue;
             }
         }

@@ -1,4 +1,4 @@
-//! `review`, `approve` and `reject`.
+//! `review`, `approve`, `reject` and `work adopt`.
 
 use palfrey_protocol::rpc::{self, Page};
 use palfrey_protocol::{Code, Error, Finding, Opinion, Result, Severity, WorkItem, WorkState};
@@ -7,12 +7,12 @@ use palfrey_work::caller::{party, require_owner};
 use palfrey_work::items::{self, Giver};
 
 use super::views::present;
-use super::{changed, find, notice};
+use super::{changed, find, item_in, notice};
 use crate::args::work::Review;
 use crate::client::Client;
 use crate::commands::site;
-use crate::prompt::{self, Typed, is_yes};
-use crate::render::{self, Exit, Out, tell};
+use crate::prompt;
+use crate::render::{self, Exit, Out, print, tell};
 
 pub fn review(out: Out, command: Review, actor: Option<&str>) -> Result<Exit> {
     let Review::Record { id, verdict, summary, finding, commit } = command;
@@ -42,9 +42,9 @@ fn digest_of(item: &WorkItem) -> String {
 
 pub fn approve(out: Out, ids: &[String], presented: Option<String>, actor: Option<&str>) -> Result<Exit> {
     require_owner(actor, "approve")?;
-    let (journal, _) = find(ids.first().map_or("", String::as_str))?;
-    let mut named =
-        ids.iter().map(|id| journal.item(&palfrey_protocol::WorkId(id.clone()))).collect::<Result<Vec<_>>>()?;
+    let (journal, first) = find(ids.first().map_or("", String::as_str))?;
+    let others = ids.iter().skip(1).map(|id| item_in(&journal, id));
+    let mut named = others.chain([Ok(first)]).collect::<Result<Vec<_>>>()?;
     named.sort_by(|a, b| (a.created_at, &a.id).cmp(&(b.created_at, &b.id)));
     named.dedup();
     let due = || {
@@ -66,7 +66,7 @@ pub fn approve(out: Out, ids: &[String], presented: Option<String>, actor: Optio
                 .hint(format!("Look at it again: `palfrey approve {all}`")));
         }
         None if shown.is_empty() => {}
-        None if !out.is_interactive() || !std::io::IsTerminal::is_terminal(&std::io::stdout()) => {
+        None if !out.can_present() => {
             return Err(Error::new(
                 Code::Forbidden,
                 "Nothing was approved: there is no terminal to show the diff in and ask.",
@@ -80,7 +80,7 @@ pub fn approve(out: Out, ids: &[String], presented: Option<String>, actor: Optio
             } else {
                 "Approve exactly this? [y/N] ".into()
             };
-            if !matches!(prompt::ask(&question)?, Typed::Line(answer) if is_yes(&answer)) {
+            if !prompt::confirm(&question)? {
                 tell(
                     "Nothing was approved. `palfrey work request-changes ID TEXT` sends it back, and `palfrey reject ID` closes it.\n",
                 );
@@ -96,6 +96,23 @@ pub fn approve(out: Out, ids: &[String], presented: Option<String>, actor: Optio
         [only] => out.show(only, render::work::standing),
         _ => out.show(&Page::whole(views), |page| page.items.iter().map(render::work::standing).collect()),
     }
+}
+
+pub fn adopt(out: Out, id: &str, mut presented: Option<String>, actor: Option<&str>) -> Result<Exit> {
+    require_owner(actor, "adopt a proposal")?;
+    let (journal, item) = find(id)?;
+    let view = items::view(&journal, item)?;
+    if view.proposal.is_some() && presented.is_none() && out.can_present() {
+        print(&render::work::details(&view))?;
+        if !prompt::confirm("Adopt it, with exactly this boundary and these checks? [y/N] ")? {
+            tell(
+                "Nothing was adopted. `palfrey linear import KEY --write PATH` proposes it anew, with your boundary.\n",
+            );
+            return Ok(Exit::Failed);
+        }
+        presented = view.proposal;
+    }
+    changed(out, &journal, items::adopt(&journal, &view.item.id, presented.as_deref())?)
 }
 
 pub fn reject(out: Out, id: &str, reason: Option<String>, actor: Option<&str>) -> Result<Exit> {

@@ -28,8 +28,7 @@ pub fn dispatch(out: Out, command: Work, actor: Option<&str>) -> Result<Exit> {
                 format!("Pushed to {} as {}{proof}.\n{}", line(&pushed.remote), pushed.branch, String::from_iter(rest))
             });
         }
-        Work::Adopt { id } => as_owner(&id, "adopt a proposal")
-            .and_then(|(journal, item)| items::adopt(&journal, &item.id).map(|item| (journal, item))),
+        Work::Adopt { id, presented } => return super::decide::adopt(out, &id, presented, actor),
         Work::Widen { id, write, allow_action } => as_owner(&id, "widen a boundary").and_then(|(journal, item)| {
             items::widen(&journal, &item.id, &write, &allow_action).map(|item| (journal, item))
         }),

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 
 use palfrey_protocol::{Code, Error, Result, WorkId, WorkItem, rpc};
 use palfrey_work::checks::Confinement;
+use palfrey_work::linear::key_of;
 use palfrey_work::{Journal, Repo, everywhere, items};
 
 use super::site;
@@ -48,18 +49,41 @@ pub fn here() -> Result<Journal> {
     Journal::open(&site()?.paths.site(), repo()?)
 }
 
+pub fn journal_if_any() -> Result<Option<Journal>> {
+    Repo::find(&folder()?)?.map(|repo| Journal::open(&site()?.paths.site(), repo)).transpose()
+}
+
+fn no_item_of(key: &str) -> Error {
+    Error::new(Code::NotFound, format!("No work item stands for the issue {key}."))
+        .hint(format!("`palfrey linear import {key}` proposes one."))
+}
+
+/// By its id, or by the key of its issue.
+fn item_in(journal: &Journal, id: &str) -> Result<WorkItem> {
+    match key_of(id) {
+        Some(key) => journal.item_of_issue(&key)?.ok_or_else(|| no_item_of(&key)),
+        None => journal.item(&WorkId(id.to_owned())),
+    }
+}
+
 /// The item in this repository, or else in any that this host knows.
 pub fn find(id: &str) -> Result<(Journal, WorkItem)> {
-    let (site, id) = (site()?.paths.site(), WorkId(id.to_owned()));
-    if let Some(repo) = Repo::find(&folder()?)? {
-        let journal = Journal::open(&site, repo)?;
-        match journal.item(&id) {
+    let site = site()?.paths.site();
+    if let Some(journal) = journal_if_any()? {
+        match item_in(&journal, id) {
             Err(error) if error.code == Code::NotFound => {}
             found => return found.map(|item| (journal, item)),
         }
     }
-    let journal = Journal::open(&site, Repo::at(&everywhere::project_of(&site, &id)?)?)?;
-    journal.item(&id).map(|item| (journal, item))
+    let project = match key_of(id) {
+        Some(key) => {
+            let latest = everywhere::items_of_issues(&site, &[&key])?.into_iter().flatten().next();
+            latest.ok_or_else(|| no_item_of(&key))?.project
+        }
+        None => everywhere::project_of(&site, &WorkId(id.to_owned()))?,
+    };
+    let journal = Journal::open(&site, Repo::at(&project)?)?;
+    item_in(&journal, id).map(|item| (journal, item))
 }
 
 fn confine(journal: &Journal) -> impl Fn() -> Result<Confinement> {

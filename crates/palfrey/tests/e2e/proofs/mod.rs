@@ -16,7 +16,7 @@ use crate::support::text;
 use crate::work::project::{Project, each};
 
 /// `scripts/setup` makes it.
-const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/python/bin");
+pub const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/python/bin");
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/proofs");
 const CHECKED: &str = "[checks]\ntest = 'test -s docs/notes.md'";
 

@@ -1,6 +1,6 @@
 //! A scratch host to run the binary in.
 
-mod http;
+pub mod http;
 mod terminal;
 
 use std::collections::BTreeMap;

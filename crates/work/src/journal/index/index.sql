@@ -16,6 +16,9 @@ CREATE TABLE items (
     worktree TEXT,
     started_at INTEGER,
     run TEXT,
+    issue TEXT,
+    issue_key TEXT,
+    created_at INTEGER NOT NULL,
     summary TEXT NOT NULL, -- JSON
     item TEXT NOT NULL, -- JSON
     UNIQUE (id, repo)
@@ -27,3 +30,17 @@ CREATE INDEX offered ON items (repo, rank) WHERE offered_from IS NOT NULL;
 CREATE INDEX leased ON items (repo, worktree) WHERE leased;
 CREATE INDEX started ON items (repo, worktree, started_at) WHERE worktree IS NOT NULL;
 CREATE INDEX runs ON items (run) WHERE run IS NOT NULL;
+CREATE INDEX issues ON items (issue) WHERE issue IS NOT NULL;
+CREATE INDEX issue_keys ON items (issue_key) WHERE issue_key IS NOT NULL;
+
+CREATE TABLE plans (
+    repo TEXT NOT NULL,
+    id TEXT NOT NULL,
+    open INTEGER NOT NULL,
+    rank TEXT NOT NULL,
+    outbox TEXT, -- JSON, while it is queued or being sent
+    view TEXT NOT NULL, -- JSON
+    UNIQUE (id, repo)
+) STRICT;
+CREATE INDEX plans_in_order ON plans (open, rank);
+CREATE INDEX plans_of_repo ON plans (repo, open, rank);

@@ -1,5 +1,7 @@
 //! The present state of every journal's items, so that no command has to replay one. It can be deleted at any time.
 
+mod plans;
+
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Repo, Site};
 
 /// A new shape gets a new name, and is built afresh from the journals.
-const FILE: &str = "work-index-2.db";
+const FILE: &str = "work-index-3.db";
 
 /// Where a journal ends.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -142,7 +144,7 @@ impl Index {
             item.lease.as_ref().map(|lease| lease.taken_at).or(item.attempt.as_ref().map(|it| it.started_at));
         let sql =
             "INSERT OR REPLACE INTO items VALUES (:repo, :id, :lane, :rank, :state, :batchable, :offered_from, :leased,
-                   :worktree, :started_at, :run, :summary, :item)";
+                   :worktree, :started_at, :run, :issue, :issue_key, :created_at, :summary, :item)";
         let row = named_params! {
             ":repo": repo.identity,
             ":id": item.id.0,
@@ -155,10 +157,14 @@ impl Index {
             ":worktree": worktree,
             ":started_at": started_at.map(millis),
             ":run": item.run.as_ref().map(|run| &run.0),
+            ":issue": item.issue.as_ref().map(|issue| &issue.id),
+            ":issue_key": item.issue.as_ref().map(|issue| &issue.key),
+            ":created_at": millis(item.created_at),
             ":summary": json(&summary(repo.project(), item))?,
             ":item": json(item)?,
         };
-        self.db().prepare_cached(sql).and_then(|mut statement| statement.execute(row)).map(drop).map_err(failed)
+        self.db().prepare_cached(sql).and_then(|mut statement| statement.execute(row)).map_err(failed)?;
+        self.put_plans(repo, item)
     }
 
     pub fn forget(&self, identity: &str) -> Result<()> {
@@ -166,7 +172,7 @@ impl Index {
     }
 
     fn drop_rows(&self, identity: &str) -> Result<()> {
-        let tables = ["repos", "items"].map(|table| format!("DELETE FROM {table} WHERE repo = ?"));
+        let tables = ["repos", "items", "plans"].map(|table| format!("DELETE FROM {table} WHERE repo = ?"));
         tables.iter().try_for_each(|sql| self.db().execute(sql, [identity]).map(drop)).map_err(failed)
     }
 
@@ -211,6 +217,13 @@ impl Index {
         Ok(self.all(sql, [&run.0, &repo.identity])?.pop())
     }
 
+    /// The items that stand for the issue with this id or key, newest first.
+    pub fn of_issue(&self, repo: Option<&Repo>, issue: &str) -> Result<Vec<WorkSummary>> {
+        let sql = "SELECT summary FROM items WHERE (issue = ?1 OR issue_key = ?1) AND coalesce(+repo = ?2, 1)
+                   ORDER BY created_at DESC, state = 'rejected' LIMIT 20";
+        self.all(sql, (issue, repo.map(|repo| &repo.identity)))
+    }
+
     /// The first of the items on offer, by priority and then age, that `is_wanted`.
     pub fn first_offered(
         &self,
@@ -244,9 +257,6 @@ impl Index {
         cursor: Option<&str>,
         limit: Option<u32>,
     ) -> Result<Page<WorkSummary>> {
-        if limit == Some(0) || cursor.is_some_and(|cursor| !cursor.starts_with(|first: char| first.is_ascii_digit())) {
-            return Err(Error::invalid("A page takes a limit of at least 1, and the `next` of the page before."));
-        }
         let conditions: &[&str] = match filter {
             WorkFilter::Open => &["lane = 'waiting'", "lane = 'underway'"],
             WorkFilter::Waiting => &["lane = 'waiting'"],
@@ -258,8 +268,22 @@ impl Index {
         let scope = if repo.is_some() { "repo = ?1" } else { "?1 IS NULL" };
         let select = |only: &&str| format!("SELECT rank, summary FROM items WHERE {scope} AND {only} AND rank > ?2");
         let sql = conditions.iter().map(select).collect::<Vec<_>>().join(" UNION ALL ") + " ORDER BY rank";
+        self.paged(&sql, repo, cursor, limit)
+    }
+
+    /// `sql` takes the repository and the cursor, and gives each row's rank and JSON.
+    fn paged<T: DeserializeOwned>(
+        &self,
+        sql: &str,
+        repo: Option<&Repo>,
+        cursor: Option<&str>,
+        limit: Option<u32>,
+    ) -> Result<Page<T>> {
+        if limit == Some(0) || cursor.is_some_and(|cursor| !cursor.starts_with(|first: char| first.is_ascii_digit())) {
+            return Err(Error::invalid("A page takes a limit of at least 1, and the `next` of the page before."));
+        }
         let db = self.db();
-        let mut statement = db.prepare(&sql).map_err(failed)?;
+        let mut statement = db.prepare(sql).map_err(failed)?;
         let params = (repo.map(|repo| &repo.identity), cursor.unwrap_or_default());
         let rows = statement.query_map(params, |row| <(String, String)>::try_from(row)).map_err(failed)?;
         let (mut items, mut bytes, mut last) = (Vec::new(), 0, String::new());
@@ -287,6 +311,7 @@ pub fn summary(project: &Path, item: &WorkItem) -> WorkSummary {
         project: project.to_owned(),
         files: item.attempt.as_ref().map_or(0, |attempt| attempt.changes.len() as u32),
         blocker,
+        issue: item.issue.as_ref().map(|issue| issue.key.clone()),
         to_land: is_to_land(item),
         batchable: is_batchable(item),
         updated_at: item.updated_at,
