@@ -86,3 +86,9 @@ pub const SECRET_CHARS: usize = 1024;
 pub const SAVED_LOGINS: usize = 5000;
 /// The plans of one work item.
 pub const ITEM_PLANS: usize = 30;
+/// A Markdown file or a manifest that the `docs` commands read.
+pub const DOCUMENT_BYTES: usize = 4 * MIB;
+/// One result of `mcp serve`, as JSON. A page fits it whole.
+pub const MCP_RESULT_BYTES: usize = 384 * KIB;
+/// The longest lease that an agent can ask for: a year.
+pub const LONGEST_LEASE_MINUTES: u32 = 525_600;

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::scaffold;
+
 #[derive(Default)]
-struct Found {
-    setup: Vec<String>,
-    checks: Vec<(String, String)>,
+pub struct Found {
+    pub setup: Vec<String>,
+    pub checks: Vec<(String, String)>,
 }
 
 /// Looks at the top of the repository, and at the folder in it where the owner is.
@@ -31,9 +33,9 @@ pub fn policy(top: &Path, folder: &str) -> String {
         + if checks.is_empty() { "# test = \"make test\"\n" } else { &checks }
 }
 
-fn look(folder: &Path) -> Found {
+pub fn look(folder: &Path) -> Found {
     let has = |name: &str| folder.join(name).exists();
-    let text = |name: &str| fs::read_to_string(folder.join(name)).unwrap_or_default();
+    let text = |name: &str| scaffold::read(folder, name).unwrap_or_default();
     let mut found = node(&text("package.json"), &has);
     let uses_pytest = has("pytest.ini")
         || has("conftest.py")
@@ -59,7 +61,7 @@ fn look(folder: &Path) -> Found {
 }
 
 fn node(manifest: &str, has: &dyn Fn(&str) -> bool) -> Found {
-    let Ok(manifest) = serde_json::from_str::<Value>(manifest.trim_start_matches('\u{feff}')) else {
+    let Ok(manifest) = serde_json::from_str::<Value>(manifest) else {
         return Found::default();
     };
     let managers = [

@@ -1,20 +1,19 @@
 //! `work init`: guidance for agents, a policy, hooks and the journal. It overwrites nothing.
 
-mod detect;
+pub(crate) mod detect;
 mod hosts;
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::Path;
 
 pub use hosts::Host;
-use palfrey_protocol::{Error, Result};
+use palfrey_protocol::Result;
 use palfrey_rules::{BUILDER, OWNER, REVIEWER, policy};
 use serde::Serialize;
 
-use crate::Journal;
-use crate::git::{Git, complaint, fields};
-use crate::repo::spelled;
+use crate::docs::{self, Purpose};
+use crate::git::{Git, complaint};
+use crate::{Journal, scaffold};
 
 #[derive(Default, Serialize)]
 pub struct Initialised {
@@ -38,17 +37,12 @@ pub fn init(journal: &Journal, hosts: &[Host], strict_git: bool) -> Result<Initi
     journal.objects()?.policy(&repo.head()?.commit)?;
     let mut init =
         Init { journal, done: Initialised { actors: vec![OWNER, BUILDER, REVIEWER], ..Initialised::default() } };
-    let folders = repo.git(&["ls-tree", "-d", "-z", "--name-only", "HEAD"]).bytes()?;
-    let folders = fields(&folders).map(spelled).filter(|name| !name.starts_with('.')).take(40);
-    let map =
-        include_str!("repo-map.md").to_owned() + &String::from_iter(folders.map(|name| format!("| `{name}/` | |\n")));
 
     init.create(policy::FILE, &detect::policy(&repo.top, &repo.folder))?;
-    if !init.create("AGENTS.md", include_str!("agents.md"))? && !init.mentions("AGENTS.md", "docs/agent/workflow.md") {
-        init.done.notes.push("Add a line to your AGENTS.md that sends agents to docs/agent/workflow.md.".into());
-    }
-    init.create("docs/agent/workflow.md", include_str!("workflow.md"))?;
-    init.create("docs/agent/repo-map.md", &map)?;
+    let guidance = docs::init(repo, Purpose::Commit)?;
+    init.done.created.extend(guidance.created);
+    init.done.kept.extend(guidance.kept);
+    init.done.notes.extend(guidance.notes);
     hosts.iter().try_for_each(|host| init.adopt(*host))?;
     if strict_git || hosts.iter().any(|host| *host != Host::Cursor) {
         init.add_commit_check()?;
@@ -88,19 +82,12 @@ impl Init<'_> {
 
     /// Writes a file unless the working tree or the last commit has something of that name. Returns whether it did.
     fn create(&mut self, path: &str, text: &str) -> Result<bool> {
-        let (repo, real) = (&self.journal.repo, self.journal.repo.top.join(path));
-        let is_in_the_way = |part: &Path| repo.top.join(part).symlink_metadata().is_ok_and(|found| !found.is_dir());
-        let is_taken = real.symlink_metadata().is_ok() || Path::new(path).ancestors().any(is_in_the_way);
-        if is_taken || !repo.git(&["ls-tree", "HEAD", "--", path]).bytes()?.is_empty() {
+        let repo = &self.journal.repo;
+        if !scaffold::is_free(&repo.top, path) || scaffold::is_committed(repo, path)? {
             self.done.kept.push(path.to_owned());
             return Ok(false);
         }
-        let written = real
-            .parent()
-            .into_iter()
-            .try_for_each(fs::create_dir_all)
-            .and_then(|()| File::create_new(&real)?.write_all(text.as_bytes()));
-        written.map_err(Error::doing(format_args!("write {path}")))?;
+        scaffold::write(&repo.top, path, text)?;
         self.done.created.push(path.to_owned());
         Ok(true)
     }

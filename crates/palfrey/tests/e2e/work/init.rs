@@ -16,7 +16,7 @@ fn it_commits_only_its_own_files_overwrites_nothing_and_works_in_a_subfolder() {
 
     assert_eq!(project.shell("git status --porcelain"), "M  README.md\n M docs/notes.md");
     let committed = ".claude/settings.json .codex/hooks.json .cursor/rules/palfrey.mdc CLAUDE.md docs/agent/repo-map.md \
-                     docs/agent/workflow.md palfrey.toml";
+                     docs/agent/verification.md docs/agent/workflow.md palfrey.toml";
     assert_eq!(project.shell("git show --name-only --format= | xargs"), committed);
     assert_eq!(
         (project.shell("cat AGENTS.md"), &done["actors"]),
