@@ -22,6 +22,7 @@ mod task;
 pub mod tools;
 mod unattended;
 mod work;
+pub mod work_tools;
 mod work_view;
 
 pub use browser::*;

@@ -227,6 +227,30 @@ pub fn release(
     reason: Option<&str>,
     next_action: Option<&str>,
 ) -> Result<WorkItem> {
+    journal.record(&item.id, actor, released(journal, item, reason, next_action)?)
+}
+
+/// [`release`], for the very agent that holds the lease. Its name is not enough, since most agents are `builder`.
+pub fn release_own(
+    journal: &Journal,
+    item: &WorkItem,
+    agent: &Party,
+    reason: Option<&str>,
+    next_action: Option<&str>,
+) -> Result<WorkItem> {
+    let event = released(journal, item, reason, next_action)?;
+    let is_another = |Lease { holder, .. }: &Lease| {
+        holder.run.is_some()
+            || (&holder.actor, &holder.agent, &holder.session) != (&agent.actor, &agent.agent, &agent.session)
+    };
+    journal.write(|batch| match batch.item(&item.id)?.lease.filter(is_another) {
+        Some(_) => Err(Error::new(Code::Forbidden, format!("Another agent or session holds work item {}.", item.id))
+            .hint(format!("The owner can free it: `palfrey agent release {}`", item.id))),
+        None => batch.push(&item.id, &agent.actor, event),
+    })
+}
+
+fn released(journal: &Journal, item: &WorkItem, reason: Option<&str>, next_action: Option<&str>) -> Result<Event> {
     let next_action = next_action.map(|text| contract::text("A next action", text)).transpose()?;
     let reason = reason.map(|text| contract::text("A reason", text)).transpose()?;
     let blocker = reason.map(|reason| Blocker { kind: BlockerKind::Unfinished, reason, next_action });
@@ -234,7 +258,7 @@ pub fn release(
     let looked = at_its_tree(journal, item).and_then(|journal| judge::judge(&journal, item, true));
     let untouched = item.attempt.is_none()
         && looked.is_ok_and(|it| it.commits.is_empty() && it.breaches.is_empty() && it.unseen.is_empty());
-    journal.record(&item.id, actor, Event::Released { blocker, untouched })
+    Ok(Event::Released { blocker, untouched })
 }
 
 /// Takes what lies outside the boundary to be the owner's own: the uncommitted files as they are now, and that part of

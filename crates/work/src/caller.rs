@@ -44,6 +44,30 @@ pub fn party(given: Option<&str>, usual: &str) -> Result<Party> {
     Ok(Party { actor, agent: agent.map(str::to_owned), session: session.flatten(), ..Party::default() })
 }
 
+/// The name of an MCP client's agent, which is never the owner.
+pub fn mcp_actor(given: Option<&str>) -> Result<String> {
+    match given.map(contract::actor).transpose()? {
+        Some(name) if name == OWNER => Err(not_for_agents("act as the owner").hint("Leave out --as.")),
+        name => Ok(name.unwrap_or(BUILDER.to_owned())),
+    }
+}
+
+/// An MCP client's agent. Claude Code gives its servers the variables that its shell has. Codex gives them none, and
+/// names its `thread` in each call.
+pub fn mcp_party(actor: &str, client: Option<(String, String)>, thread: Option<&str>) -> Party {
+    let short = |text: &str| text.chars().filter(|letter| !letter.is_control()).take(200).collect::<String>();
+    let (name, version) = client.unwrap_or_default();
+    let (agent, session, agent_version) = match (name.as_str(), agent()) {
+        ("codex-mcp-client", _) => ("codex".to_owned(), thread.map(short), Some(version)),
+        ("claude-code", _) => ("claude".to_owned(), variable("CLAUDE_CODE_SESSION_ID"), Some(version)),
+        (_, Some((agent, session))) => (agent.to_owned(), session, None),
+        // The prefix says that this is only what the client calls itself.
+        (_, None) => (short(&format!("mcp:{name}")), None, Some(version)),
+    };
+    let agent_version = agent_version.as_deref().map(short).filter(|version| !version.is_empty());
+    Party { actor: actor.to_owned(), agent: Some(agent), agent_version, session, ..Party::default() }
+}
+
 /// Refuses anyone but the owner. `act` is what they tried.
 pub fn require_owner(given: Option<&str>, act: &str) -> Result<()> {
     if agent().is_some() {

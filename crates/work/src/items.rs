@@ -261,7 +261,9 @@ pub fn review(
     mut opinion: Opinion,
     commit: Option<&str>,
 ) -> Result<WorkItem> {
-    let item = journal.item(id)?;
+    let mut item = journal.item(id)?;
+    // The session that put the commit forward need not be the one that took the lease.
+    item.sessions.extend(item.attempt.as_ref().and_then(|attempt| attempt.builder.session.clone()));
     lifecycle::admit_reviewer(&item, &reviewer)?;
     if !opinion.summary.trim().is_empty() {
         opinion.summary = contract::text("A review's summary", &opinion.summary)?;

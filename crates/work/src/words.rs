@@ -99,13 +99,16 @@ pub fn to_builder(journal: &Journal, item: &WorkItem, is_new: bool) -> String {
     }
 }
 
+/// The end of a check's output, for its builder.
+pub fn feedback(journal: &Journal, check: &CheckResult) -> String {
+    let output = journal.output(&check.output).unwrap_or_default();
+    output[output.ceil_char_boundary(output.len().saturating_sub(FEEDBACK_BYTES))..].trim_end().to_owned()
+}
+
 /// `opening`, and the end of each failed check's output.
 pub(crate) fn failures(journal: &Journal, opening: &str, checks: &[CheckResult]) -> String {
-    let failed = checks.iter().filter(|check| check.outcome != CheckOutcome::Passed).take(2).map(|check| {
-        let output = journal.output(&check.output).unwrap_or_default();
-        let end = &output[output.ceil_char_boundary(output.len().saturating_sub(FEEDBACK_BYTES))..];
-        format!("\n$ {}\n{}\n", check.command, end.trim_end())
-    });
+    let failed = checks.iter().filter(|check| check.outcome != CheckOutcome::Passed).take(2);
+    let failed = failed.map(|check| format!("\n$ {}\n{}\n", check.command, feedback(journal, check)));
     format!("{opening}\n{}", String::from_iter(failed))
 }
 

@@ -5,6 +5,7 @@ pub mod host;
 pub mod outside;
 pub mod proof;
 pub mod remote;
+pub mod repository;
 pub mod task;
 pub mod work;
 
@@ -54,7 +55,7 @@ const GROUPS: &[(&str, &[&str])] = &[
         ],
     ),
     ("Proofs", &["proof"]),
-    ("Repository", &["integration", "linear"]),
+    ("Repository", &["docs", "mcp", "integration", "linear"]),
 ];
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 refused or failed, 2 wrong usage or unreadable input, \
@@ -265,6 +266,12 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<outside::Linear>,
     },
+    /// Write, list and check a repository's guidance for agents
+    #[command(subcommand)]
+    Docs(repository::Docs),
+    /// Offer work items to any MCP client
+    #[command(subcommand)]
+    Mcp(repository::Mcp),
     #[command(hide = true)]
     DemoAgent,
 }

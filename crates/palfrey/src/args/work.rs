@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, ValueEnum, value_parser};
+use palfrey_protocol::limits::LONGEST_LEASE_MINUTES;
 use palfrey_protocol::{Risk, Verdict};
 use serde::de::DeserializeOwned;
 
@@ -234,7 +235,7 @@ pub enum Agent {
         #[arg(long, conflicts_with = "id")]
         next: bool,
         /// After this long, another agent may take it
-        #[arg(long, value_name = "N", default_value_t = palfrey_work::agent::LEASE_MINUTES, value_parser = value_parser!(u32).range(..=525_600))]
+        #[arg(long, value_name = "N", default_value_t = palfrey_work::agent::LEASE_MINUTES, value_parser = value_parser!(u32).range(..=i64::from(LONGEST_LEASE_MINUTES)))]
         lease_minutes: u32,
         /// Only show what would be taken
         #[arg(long)]

@@ -5,6 +5,7 @@ pub mod browser;
 mod clients;
 mod completions;
 mod demo;
+mod docs;
 mod doctor;
 pub mod host;
 mod import;
@@ -76,6 +77,8 @@ pub fn dispatch(out: Out, command: Option<Command>) -> Result<Exit> {
         Command::Proof(command) => proof::dispatch(out, command),
         Command::Integration { command } => integration::dispatch(out, command),
         Command::Linear { command } => linear::dispatch(out, command),
+        Command::Docs(command) => docs::dispatch(out, command),
+        Command::Mcp(command) => Ok(work::mcp::serve(command)),
         Command::DemoAgent => demo_agent::main(),
     }
 }

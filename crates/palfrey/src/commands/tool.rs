@@ -1,9 +1,11 @@
 //! `tool`: a run's tools, from its shell or over MCP.
 
+use palfrey_protocol::phone_tools::RESOURCES;
 use palfrey_protocol::rpc::Page;
 use palfrey_protocol::tools::offered_here;
 use palfrey_protocol::{Error, Result};
 use palfrey_runner::tools::Call;
+use palfrey_transport::mcp;
 use serde_json::json;
 
 use super::input;
@@ -29,13 +31,19 @@ fn list(out: Out) -> Result<Exit> {
 }
 
 pub fn serve_mcp() -> Result<Exit> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(Error::doing("start the runtime"))?;
-    let served = runtime.block_on(palfrey_transport::mcp::serve(|name, arguments| async move {
+    let tools = offered_here().map(|tool| mcp::Tool {
+        name: tool.name,
+        description: tool.description,
+        schema: (tool.schema)(),
+        only_reads: None,
+    });
+    let resources = RESOURCES.iter().copied().filter(|(_, name)| offered_here().any(|tool| tool.name == *name));
+    let offer = mcp::Offer { instructions: None, tools: tools.collect(), resources: resources.collect() };
+    let served = mcp::serve(offer, |mcp::Call { name, arguments, .. }| async move {
         // When the agent cancels, the call is dropped, which tells the supervisor and ends the wait.
         let call = Call::start(&name, arguments)?;
-        tokio::task::spawn_blocking(call.result()).await.map_err(Error::doing("wait for the result"))?
-    }));
-    runtime.shutdown_background();
+        let result = tokio::task::spawn_blocking(call.result()).await.map_err(Error::doing("wait for the result"))?;
+        result.map(mcp::Reply::Done)
+    });
     served.and(Ok(Exit::Done))
 }

@@ -1,9 +1,11 @@
 //! The commands for work items. Only `work run` needs the daemon.
 
 mod agent;
+mod answers;
 mod decide;
 pub mod hook;
 mod manage;
+pub mod mcp;
 mod views;
 
 use std::path::PathBuf;

@@ -9,7 +9,7 @@ use palfrey_work::caller::require_owner;
 use palfrey_work::{Journal, Repo, everywhere, items};
 use serde_json::{Map, json};
 
-use super::{find, folder, here, notice, repo};
+use super::{answers, find, folder, here, notice, repo};
 use crate::args::Paging;
 use crate::commands::site;
 use crate::render::text::{block, line, when};
@@ -78,14 +78,11 @@ pub fn present(journal: &Journal, view: &WorkView) -> Result<()> {
 
 pub fn detail(out: Out, id: &str, with_diff: bool) -> Result<Exit> {
     let (journal, item) = find(id)?;
-    let view = items::view(&journal, item)?;
+    let shown = answers::detail(&journal, item)?;
     if out.json {
-        let mut value = json!(view);
-        if let Some(attempt) = view.item.attempt.as_ref().filter(|_| with_diff) {
-            value["diff"] = json!(items::diff(&journal, &view.item, &attempt.commit, None)?);
-        }
-        return print_json(&value).and(Ok(Exit::Done));
+        return print_json(&if with_diff { shown.with_diff(&journal, None)? } else { shown }).and(Ok(Exit::Done));
     }
+    let view = shown.view;
     if with_diff { present(&journal, &view) } else { print(&render::work::details(&view)) }?;
     for check in
         view.item.attempt.iter().flat_map(|attempt| &attempt.checks).filter(|it| it.outcome != CheckOutcome::Passed)

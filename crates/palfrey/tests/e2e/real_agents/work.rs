@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::model::{Model, fixture};
 use super::rig::{Cli, Rig};
 use crate::support::text;
-use crate::work::project::{Project, changed};
+use crate::work::project::{Project, changed, each};
 
 for_every_cli!(builds_inside_its_boundary_and_reviews);
 
@@ -61,7 +61,7 @@ fn builds_inside_its_boundary_and_reviews(rig: Rig) {
 fn by_the_user(cli: Cli, project: &Project, model: &Model, steps: Value) -> String {
     let trusted = format!("projects={{{}={{trust_level='trusted'}}}}", json!(project.top));
     let args = cli.pick(
-        vec!["--print", "--permission-mode=dontAsk", "--allowedTools=Bash,Write"],
+        vec!["--print", "--permission-mode=dontAsk", "--allowedTools=Bash,Write,mcp__palfrey_work"],
         // The flag stands in for the user's own yes in `/hooks`.
         vec![
             "exec",
@@ -73,6 +73,12 @@ fn by_the_user(cli: Cli, project: &Project, model: &Model, steps: Value) -> Stri
         ],
         vec!["--allow-all"],
     );
+    model.script(steps);
+    typed(cli, project, model, &args, "Do the next work item");
+    model.told()
+}
+
+fn typed(cli: Cli, project: &Project, model: &Model, args: &[&str], input: &str) {
     let url = &model.url;
     let env = [
         ("HTTPS_PROXY", url.clone()),
@@ -85,14 +91,12 @@ fn by_the_user(cli: Cli, project: &Project, model: &Model, steps: Value) -> Stri
         ("COPILOT_OFFLINE", "true".into()),
         ("COPILOT_AUTO_UPDATE", "false".into()),
     ];
-    model.script(steps);
     let mut command = Command::new(fixture(&format!("node_modules/.bin/{}", cli.key())));
     command.args(args).env_clear().envs(&project.env).envs(env).current_dir(&project.top);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(b"Do the next work item").unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    model.told()
 }
 
 #[test]
@@ -141,5 +145,44 @@ fn what_each_cli_adds_is_only_proposed() {
         let add = format!("{} work add Mine --write deploy --risk R1", crate::support::PALFREY);
         by_the_user(cli, &project, &model, json!([{"shell": add}, {"text": "Done."}]));
         assert_eq!(project.ok(&["queue"])["items"][0]["state"], "proposed", "{}", cli.key());
+    }
+}
+
+#[test]
+fn the_users_own_claude_and_codex_take_an_item_over_mcp_and_cant_review_it() {
+    for cli in [Cli::Claude, Cli::Codex] {
+        let Rig { world, model, .. } = Rig::new(cli, "");
+        let project = Project::within(world, "[checks]\nwritten = 'test -s docs/new.md'");
+        let manual = include_str!("../../../../../docs/mcp.md");
+        let add = manual.lines().find(|line| line.starts_with(&format!("{} mcp add", cli.key()))).unwrap();
+        typed(cli, &project, &model, &Vec::from_iter(add.split(' ').skip(1)), "");
+        if cli == Cli::Codex {
+            let more = manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+            let config = std::fs::File::options().append(true).open(project.home.join(".codex/config.toml"));
+            config.unwrap().write_all(more.as_bytes()).unwrap();
+        }
+        let id = project.add(&["--create", "docs/new.md"]);
+        let tool = |name: &str, input: Value| json!({"mcp": {"server": "palfrey_work", "tool": name, "input": input}});
+        let steps = json!([
+            tool("start", json!({})),
+            tool("release", json!({})),
+            tool("start", json!({"id": id})),
+            {"write": {"path": project.top.join("docs/new.md"), "text": "Launch\n"}},
+            tool("advance", json!({})),
+            {"shell": "git add -A && git commit -qm New"},
+            tool("advance", json!({"summary": "Written."})),
+            tool("handoff", json!({"id": id})),
+            {"shell": format!("{} review record {id} --verdict accept-ready", crate::support::PALFREY)},
+            {"text": "Done."},
+        ]);
+        let told = by_the_user(cli, &project, &model, steps);
+        for words in ["must_pass", "These changes are not committed", "+Launch", "session built the work"] {
+            assert!(told.contains(words), "{} was never told {words:?}", cli.key());
+        }
+        let (item, history) = (project.detail(&id), project.ok(&["history", &id]));
+        assert_eq!(each(&history["items"], "event"), ["checked", "started", "released", "started", "added"]);
+        assert_eq!((text(&item["state"]), changed(&item)), ("review-required", vec!["docs/new.md"]));
+        let builder = &item["attempt"]["builder"];
+        assert_eq!((text(&builder["agent"]), &builder["agent_version"]), (cli.key(), &cli.pinned_version()));
     }
 }

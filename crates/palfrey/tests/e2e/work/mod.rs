@@ -2,11 +2,13 @@
 
 mod approval;
 mod by_hand;
+mod docs;
 mod escapes;
 mod hooks;
 mod init;
 mod journal;
 mod landing;
+mod mcp;
 mod paths;
 pub mod project;
 mod running;
