@@ -2,6 +2,7 @@
 
 mod access;
 mod acp;
+mod api;
 mod bad_input;
 mod boundary;
 mod browser;
