@@ -7,6 +7,7 @@ import { BrowserScreen } from "./screens/browser/parts";
 import { FileScreen } from "./screens/FileScreen";
 import { HistoryScreen } from "./screens/HistoryScreen";
 import { InboxScreen } from "./screens/inbox/InboxScreen";
+import { IssueScreen, IssuesScreen, LinearSettings } from "./screens/linear/parts";
 import { PairScreen } from "./screens/pair/PairScreen";
 import { Alarm, PhoneScreen } from "./screens/phone/parts";
 import { RunScreen } from "./screens/run/RunScreen";
@@ -119,6 +120,12 @@ function screen(route: Route) {
       return <NewItemScreen />;
     case "batch":
       return <BatchScreen />;
+    case "issues":
+      return <IssuesScreen team={route.team} />;
+    case "issue":
+      return <IssueScreen name={route.id} />;
+    case "linear":
+      return <LinearSettings />;
     case "tasks":
       return <TasksScreen />;
     case "task":

@@ -49,10 +49,20 @@ export const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "work.get",
   "work.diff",
   "work.output",
+  "outbox.list",
+  "linear.get",
+  "linear.teams",
+  "linear.issues",
+  "linear.issue",
 ]);
 
 /** These carry a secret, which is not held for a later line. */
-const SENT_ONCE: ReadonlySet<Method> = new Set<Method>(["taskrun.secret", "passwords.add"]);
+const SENT_ONCE: ReadonlySet<Method> = new Set<Method>([
+  "taskrun.secret",
+  "passwords.add",
+  "linear.connect",
+  "linear.listen",
+]);
 
 /** A call or a stream that has not ended. */
 interface Open {

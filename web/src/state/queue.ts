@@ -1,8 +1,8 @@
-// Paged lists of work items. The feed says only that some item changed, so what is shown is fetched again.
+// Paged lists of work items or of their plans. The feed says only that some item changed, so what is shown is fetched again.
 import { batch, signal } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { explain } from "../connection/connection";
-import type { RpcError, WorkFilter, WorkSummary } from "../generated/protocol";
+import type { Page, RpcError, WorkFilter, WorkSummary } from "../generated/protocol";
 import type { Host } from "./held";
 import { shownHost } from "./host";
 import { PAGE_ITEMS } from "./lists";
@@ -13,8 +13,8 @@ export function keyOf({ project, id }: ItemName): string {
   return `${id} ${project}`;
 }
 
-export class Queue implements Paged<WorkSummary> {
-  readonly items = signal<WorkSummary[] | null>(null);
+export class Queue<T extends ItemName> implements Paged<T> {
+  readonly items = signal<T[] | null>(null);
   readonly next = signal<string | null>(null);
   readonly loading = signal(false);
   readonly error = signal<RpcError | null>(null);
@@ -24,7 +24,7 @@ export class Queue implements Paged<WorkSummary> {
 
   constructor(
     private readonly host: Host,
-    private readonly filter: WorkFilter,
+    private readonly get: (cursor?: string) => Promise<Page<T> & { faults?: RpcError[] }>,
   ) {}
 
   start(): () => void {
@@ -40,7 +40,7 @@ export class Queue implements Paged<WorkSummary> {
   }
 
   /** Changes that come during a fetch cost one more between them. */
-  private async refresh(): Promise<void> {
+  async refresh(): Promise<void> {
     this.changes += 1;
     if (this.loading.peek()) return;
     this.loading.value = true;
@@ -52,11 +52,10 @@ export class Queue implements Paged<WorkSummary> {
   }
 
   private async fetch(): Promise<void> {
-    const get = (cursor?: string) => this.host.call("work.list", { filter: this.filter, cursor, limit: PAGE_ITEMS });
-    let page = await get();
-    const { faults, items } = page;
+    let page = await this.get();
+    const { faults = [], items } = page;
     for (let count = 1; count < this.pages && page.next !== null; count++) {
-      page = await get(page.next);
+      page = await this.get(page.next);
       items.push(...page.items);
     }
     batch(() => {
@@ -68,8 +67,12 @@ export class Queue implements Paged<WorkSummary> {
   }
 }
 
-export function useQueue(filter: WorkFilter): Queue {
-  const queue = useMemo(() => new Queue(shownHost(), filter), [filter]);
+export function workOn(host: Host, filter: WorkFilter): Queue<WorkSummary> {
+  return new Queue(host, (cursor) => host.call("work.list", { filter, cursor, limit: PAGE_ITEMS }));
+}
+
+export function useQueue(filter: WorkFilter): Queue<WorkSummary> {
+  const queue = useMemo(() => workOn(shownHost(), filter), [filter]);
   useLayoutEffect(() => queue.start(), [queue]);
   return queue;
 }

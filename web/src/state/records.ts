@@ -1,6 +1,6 @@
-// One run, task or work item, or the linked phone, kept up to date.
+// One run, task or work item, the linked phone or the connection to Linear, kept up to date.
 import { useState } from "preact/hooks";
-import type { PhoneInfo, Run, Task, WorkView } from "../generated/protocol";
+import type { LinearInfo, PhoneInfo, Run, Task, WorkView } from "../generated/protocol";
 import { isVisible } from "./ambient";
 import { useChanges, useQuery } from "./hooks";
 import type { Query } from "./hooks";
@@ -34,6 +34,13 @@ export function useItem({ project, id }: ItemName): Query<WorkView> {
   useChanges((change) => {
     if (change.kind === "work") query.reload();
   });
+  return query;
+}
+
+/** Without `check`, the host answers from its settings and asks Linear nothing. */
+export function useLinear(): Query<LinearInfo> {
+  const query = useQuery(() => call("linear.get", {}), []);
+  useChanges(({ kind }) => kind === "host" && query.reload());
   return query;
 }
 

@@ -20,6 +20,7 @@ export type Route =
         | "settings"
         | "phone"
         | "browser"
+        | "linear"
         | "usage"
         | "pair"
         | "missing";
@@ -27,7 +28,8 @@ export type Route =
   | { screen: "work"; shelf: Shelf }
   | { screen: "item"; project: string; id: string; file: string }
   | { screen: "history"; query: string }
-  | { screen: "run" | "task" | "edit-task"; id: string }
+  | { screen: "issues"; team: string }
+  | { screen: "run" | "task" | "edit-task" | "issue"; id: string }
   | { screen: "file"; id: string; path: string; fragment: string };
 
 export const PAIR = "#/pair";
@@ -53,6 +55,9 @@ export function routesOn(host: () => string) {
     get browser() {
       return at("settings/browser");
     },
+    get linear() {
+      return at("settings/linear");
+    },
     get usage() {
       return at("usage");
     },
@@ -64,6 +69,8 @@ export function routesOn(host: () => string) {
     },
     work: (shelf: Shelf = "waiting") => at(`work${search({ show: shelf === "waiting" ? "" : shelf })}`),
     item: ({ project, id }: ItemName, file = "") => at(`work/${id}${search({ project, file })}`),
+    issues: (team = "") => at(`work/linear${search({ team })}`),
+    issue: (key: string) => at(`work/linear/${key}`),
     history: (query = "") => at(`history${search({ q: query })}`),
     task: (id: string) => at(`tasks/${id}`),
     editTask: (id: string) => at(`tasks/${id}/edit`),
@@ -100,13 +107,15 @@ export function parseRoute(hash: string): Route {
     if (area === "history") return { screen: area, query: field("q") };
   } else if (leaf === undefined) {
     if (area === "runs") return { screen: "run", id };
-    if (area === "settings" && (id === "phone" || id === "browser")) return { screen: id };
+    if (area === "settings" && (id === "phone" || id === "browser" || id === "linear")) return { screen: id };
     if (area === "work" && id === "new") return { screen: "new-item" };
     if (area === "work" && id === "approve") return { screen: "batch" };
+    if (area === "work" && id === "linear") return { screen: "issues", team: field("team") };
     if (area === "work") return { screen: "item", project: field("project"), id, file: field("file") };
     if (area === "tasks") return id === "new" ? { screen: "new-task" } : { screen: "task", id };
   } else if (rest.length === 0) {
     if (area === "runs" && leaf === "file") return { screen: "file", id, path: field("path"), fragment: field("at") };
+    if (area === "work" && id === "linear") return { screen: "issue", id: leaf };
     if (area === "tasks" && leaf === "edit") return { screen: "edit-task", id };
   }
   return { screen: "missing" };

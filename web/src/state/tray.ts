@@ -1,4 +1,4 @@
-// Takes a notification out of the tray once its run or work item has been dealt with.
+// Takes a notification out of the tray once its run, work item or plans have been dealt with.
 import { effect } from "@preact/signals";
 import type { Host } from "./held";
 import type { Paged } from "./lists";
@@ -16,14 +16,21 @@ export function keepTray(host: Host): void {
 async function tidy({ key, needs }: Host): Promise<void> {
   const registration = await navigator.serviceWorker.getRegistration();
   for (const notification of (await registration?.getNotifications()) ?? []) {
-    const [host, kind, id] = notification.tag.split(" ");
-    if (host === key && isSettled(needs, kind, id)) notification.close();
+    const [host, kind, id, part] = notification.tag.split(" ");
+    if (host === key && isSettled(needs, kind, id, part)) notification.close();
   }
 }
 
-function isSettled({ waiting, unread, work }: Needs, kind?: string, id?: string): boolean {
+function isSettled(
+  { waiting, unread, work, plans, planned }: Needs,
+  kind?: string,
+  id?: string,
+  part?: string,
+): boolean {
   const lacks = <T extends { id: string }>(list: Paged<T>, counts: (item: T) => boolean = () => true) =>
     list.next.peek() === null && !list.items.peek()?.some((item) => item.id === id && counts(item));
+  if (kind === "work" && part === "plans")
+    return plans.next.peek() === null && !planned.some(({ item }) => item === id);
   if (kind === "run") return lacks(waiting) && lacks(unread, hasEnded);
   return kind === "note" ? lacks(unread) : kind === "work" && lacks(work);
 }

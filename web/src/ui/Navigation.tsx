@@ -12,10 +12,20 @@ import type { IconName } from "./Icon";
 
 const AREAS: { name: string; icon: IconName; href: (to: Routes) => string; screens: Route["screen"][] }[] = [
   { name: "Inbox", icon: "inbox", href: (to) => to.inbox, screens: ["inbox"] },
-  { name: "Work", icon: "branch", href: (to) => to.work(), screens: ["work", "item", "new-item", "batch"] },
+  {
+    name: "Work",
+    icon: "branch",
+    href: (to) => to.work(),
+    screens: ["work", "item", "new-item", "batch", "issues", "issue"],
+  },
   { name: "Tasks", icon: "tasks", href: (to) => to.tasks, screens: ["tasks", "task", "new-task", "edit-task"] },
   { name: "History", icon: "clock", href: (to) => to.history(), screens: ["history"] },
-  { name: "Settings", icon: "sliders", href: (to) => to.settings, screens: ["settings", "phone", "browser", "usage"] },
+  {
+    name: "Settings",
+    icon: "sliders",
+    href: (to) => to.settings,
+    screens: ["settings", "phone", "browser", "linear", "usage"],
+  },
 ];
 
 /** The present area, on the host that has these routes. */

@@ -32,7 +32,7 @@ export function Problem({ error, retry, children }: Props) {
   };
   return (
     <div class="problem" role="alert">
-      <Icon name={noSandbox ? "unshielded" : "alert"} />
+      <Icon name={noSandbox ? "unshielded" : error.code === "rate-limited" ? "clock" : "alert"} />
       <div>
         <p class="problem-cause">
           <Words text={error.message} />

@@ -36,6 +36,7 @@ export function WorkMeta({ item }: { item: WorkSummary }) {
   return (
     <>
       <span class="shrinks">{baseName(item.project)}</span>
+      {item.state === "proposed" && item.issue !== null && <span>From Linear</span>}
       {item.files > 0 && <span>{plural(item.files, "file")}</span>}
       <span>{item.risk}</span>
     </>

@@ -2,6 +2,7 @@
 import { expect } from "vitest";
 import { test } from "./support/fixtures.js";
 import { Tray } from "./support/push.js";
+import { Repository } from "./support/repository.js";
 
 async function subscribed({ hosts, relay, pushes, open }, paths) {
   const app = await open();
@@ -119,4 +120,28 @@ test("Confirm opens a run that an event started, and what is dealt with leaves t
   await tray.deliver(notice);
   await app.button("Abort").click();
   await expect.poll(() => tray.shown()).toEqual([other]);
+});
+
+test("a push for plans opens their item, and leaves the tray only when they are decided", async ({
+  idleHost: host,
+  relay,
+  pushes,
+  open,
+  idleLinear: linear,
+}) => {
+  const app = await subscribed({ hosts: [host], relay, pushes, open }, []);
+  linear.connect(host);
+  const name = await (await new Repository(host).create()).add("Tell the press");
+  await host.call("linear.plan", { ...name, wish: { type: "create", team: "ENG" } });
+  const { notice } = await pushes.next("approval");
+  const tray = await Tray.of(app.page);
+  await tray.tap(await tray.deliver(notice));
+  await app.page.getByRole("article", { name: "Create an issue in ENG" }).waitFor();
+  const shown = await tray.deliver(notice);
+  await host.call("work.reject", name);
+  await app.region("Rejected").waitFor();
+  await app.button("Turn down").click();
+  expect(await tray.shown()).toEqual([shown]);
+  await app.button("Turn it down").click();
+  await expect.poll(() => tray.shown()).toEqual([]);
 });

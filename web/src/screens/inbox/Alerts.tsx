@@ -13,6 +13,7 @@ import { ActionProblem } from "../../ui/Problem";
 import type { Look } from "../../ui/RunState";
 import { Visible } from "../../ui/Visible";
 import { Words } from "../../ui/Words";
+import { PlanLink } from "../plans/parts";
 
 export const ALERTS: Record<AlertKind, Look> = {
   "sign-in": { name: "Sign-in needed", icon: "key", tone: "bad" },
@@ -22,7 +23,12 @@ export const ALERTS: Record<AlertKind, Look> = {
   command: { name: "A command keeps ending", icon: "terminal", tone: "bad" },
   folder: { name: "A folder can't be watched", icon: "folder", tone: "bad" },
   plan: { name: "A plan to read", icon: "edit", tone: "attention" },
+  outbox: { name: "A write to Linear went wrong", icon: "share", tone: "bad" },
+  linear: { name: "Trouble with Linear", icon: "issue", tone: "bad" },
 };
+
+/** These quote a program, an agent or Linear, whose backticks must not pass for a command that Palfrey suggests. */
+const QUOTING: AlertKind[] = ["command", "failing", "outbox", "linear"];
 
 export function AlertRow({ alert: { kind, subject, text, at }, host }: { alert: Alert; host: Host }) {
   const dismissing = useAction();
@@ -48,11 +54,7 @@ export function AlertRow({ alert: { kind, subject, text, at }, host }: { alert: 
         </p>
         {kind === "sign-in" && <HowToSignIn agent={subject} host={host} />}
         <div class="actions">
-          {kind !== "sign-in" && (
-            <a class="button plain" href={subject ? host.to.task(subject) : host.to.settings}>
-              {subject ? "Open task" : "Open settings"}
-            </a>
-          )}
+          <Cause kind={kind} subject={subject} host={host} />
           <Button look={kind === "sign-in" ? undefined : "quiet"} busy={dismissing.busy} onClick={dismiss}>
             {kind === "sign-in" ? "Resume" : "Dismiss"}
           </Button>
@@ -63,9 +65,20 @@ export function AlertRow({ alert: { kind, subject, text, at }, host }: { alert: 
   );
 }
 
-/** Some quote a program or an agent, whose backticks must not pass for a command that Palfrey suggests. */
+function Cause({ kind, subject, host }: Pick<Alert, "kind" | "subject"> & { host: Host }) {
+  const link = (name: string, href: string) => (
+    <a class="button plain" href={href}>
+      Open {name}
+    </a>
+  );
+  if (kind === "sign-in") return null;
+  if (kind === "outbox") return <PlanLink host={host} id={subject} />;
+  if (kind === "linear") return subject ? link("issue", host.to.issue(subject)) : link("settings", host.to.linear);
+  return subject ? link("task", host.to.task(subject)) : link("settings", host.to.settings);
+}
+
 export function AlertText({ kind, text }: Pick<Alert, "kind" | "text">) {
-  const Shown = kind === "command" || kind === "failing" ? Visible : Words;
+  const Shown = QUOTING.includes(kind) ? Visible : Words;
   return <Shown text={withoutColours(text)} />;
 }
 

@@ -1,5 +1,6 @@
 // The first screen: the composer, then what needs the owner on any host, and the runs that are working or have news.
 import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
 import type { Run } from "../../generated/protocol";
 import { drafts } from "../../phone/drafts";
 import { justPaired } from "../../state/gate";
@@ -17,6 +18,7 @@ import { RunRow } from "../../ui/RunList";
 import { Screen, Section } from "../../ui/Screen";
 import { Empty, ListEnd, Loading } from "../../ui/States";
 import { WorkRow } from "../../ui/WorkRow";
+import { Outgoing, WaitingPlans } from "../plans/parts";
 import { Drafts } from "../phone/parts";
 import { AbsentHosts, Farewell } from "./Absent";
 import { AlertRow } from "./Alerts";
@@ -34,6 +36,9 @@ export function InboxScreen() {
   const host = shownHost();
   const latest = useRuns({});
   const marking = useAction();
+  // It stays once it has shown, since a refusal can come after the last plan has gone.
+  const hadPlans = useRef(false);
+  hadPlans.current ||= hosts.value.some(({ needs }) => needs.plans.items.value?.length);
 
   const loading = [...host.needs.lists, latest].some((list) => !list.items.value && !list.error.value);
   const recent = latest.items.value?.filter((run) => hasEnded(run) && !run.unread).slice(0, RECENT_RUNS) ?? [];
@@ -57,6 +62,7 @@ export function InboxScreen() {
       {(!loading || reach.value === "offline" || hasSeveralHosts.value) && (
         <>
           <NeedsYou />
+          {hadPlans.current && <Outgoing />}
           <AbsentHosts />
           <Group title="Working" list="working" />
           <Group title="Unread" list="unread" only={isNews} action={markAll} />
@@ -119,12 +125,13 @@ function NeedsYou() {
   const all = hosts.value;
   const faults = all.flatMap(({ needs }) => needs.work.faults.value);
   const ends = all
-    .flatMap(({ needs: { waiting, work } }) =>
-      waiting.next.value === null || work.error.value ? [waiting, work] : [waiting],
+    .flatMap(({ needs: { waiting, work, plans } }): Paged<unknown>[] =>
+      waiting.next.value === null || work.error.value ? [waiting, work, plans] : [waiting, plans],
     )
     .filter(hasEnd);
-  const hasRows = all.some(({ needs }) => needs.count > 0);
-  if (!hasRows && faults.length + ends.length === 0) return null;
+  const hasRows = all.some(({ needs }) => needs.count > needs.planned.length);
+  const hasPlans = all.some(({ needs }) => needs.planned.length > 0);
+  if (!hasRows && !hasPlans && faults.length + ends.length === 0) return null;
   return (
     <Section title="Needs you">
       {hasRows && (
@@ -146,6 +153,7 @@ function NeedsYou() {
           )}
         </ul>
       )}
+      {hasPlans && <WaitingPlans />}
       {faults.map((fault) => (
         <Problem key={fault.message} error={fault} />
       ))}

@@ -33,6 +33,7 @@ export function SettingsScreen() {
           <Agents />
           <Browser />
           <Projects />
+          <Linear />
           {values && <Sandbox sandbox={host.sandbox} values={values} />}
           {values && <Notifications values={values} />}
           <Phone />
@@ -56,6 +57,14 @@ function Browser() {
         title="Browser and passwords"
         hint="For errands on websites, and signing in to them"
       />
+    </Section>
+  );
+}
+
+function Linear() {
+  return (
+    <Section title="Integrations">
+      <Door href={to.linear} icon="issue" title="Linear" hint="Import issues, and approve what is written back" />
     </Section>
   );
 }

@@ -22,6 +22,10 @@ const INTENTS: Record<Intent, string> = {
   delete: "must be deleted",
 };
 
+function writesOutside({ allowed_actions, plans }: WorkView): boolean {
+  return allowed_actions.includes("external_write") || plans.length > 0;
+}
+
 export function Place({ path }: { path: string }) {
   return path === "." ? <>The whole repository</> : <Exact text={path} />;
 }
@@ -72,7 +76,7 @@ export function ContractFacts({ item }: { item: WorkView }) {
       )}
       <Fact name="Risk">
         {item.risk}
-        <span class="hint">{RISKS[item.risk]}</span>
+        <span class="hint">{writesOutside(item) ? SINGLY : RISKS[item.risk]}</span>
       </Fact>
     </>
   );

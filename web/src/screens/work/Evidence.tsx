@@ -47,7 +47,9 @@ export function Evidence({ item, diff, file = "", nested }: Props) {
       {content}
     </Section>
   );
+  // A proposal from an issue has its whole goal above its Adopt button.
   const aim =
+    item.proposal === null &&
     (goal !== item.title || goal.length > TITLE_THAT_FITS) &&
     part(
       "Goal",

@@ -3,7 +3,7 @@ import type { WorkView } from "../../generated/protocol";
 import { hasRoomForAside } from "../../state/ambient";
 import { useDiff } from "../../state/diff";
 import { useRuns } from "../../state/lists";
-import { useItem } from "../../state/records";
+import { useItem, useLinear } from "../../state/records";
 import { to } from "../../state/routes";
 import type { ItemName } from "../../state/routes";
 import { literal } from "../../text/format";
@@ -12,6 +12,8 @@ import { QueryProblem } from "../../ui/Problem";
 import { Screen } from "../../ui/Screen";
 import { Empty, Loading } from "../../ui/States";
 import { WorkStateName } from "../../ui/WorkState";
+import { ItemIssue } from "../linear/parts";
+import { ItemPlans } from "../plans/parts";
 import { Decision } from "./Decision";
 import { Evidence } from "./Evidence";
 import { ItemDetails } from "./ItemDetails";
@@ -55,12 +57,16 @@ function Body({ item, file, reload }: { item: WorkView; file: string; reload: ()
   const runs = useRuns({ work_id: item.id });
   const diff = useDiff(item);
   const yes = useYes(item, diff);
+  const isConnected = Boolean(useLinear().value?.key);
   return (
     <>
       <div class="item">
         <Standing item={item} runs={runs.items.value} />
+        {item.plans.length > 0 && <ItemPlans item={item} />}
+        {item.issue && <ItemIssue item={item} isConnected={isConnected} />}
         {item.state === "completed" && <Proof item={item} />}
         <Evidence item={item} diff={diff} file={file} />
+        {!item.issue && isConnected && <ItemIssue item={item} isConnected />}
         {!hasRoomForAside.value && <ItemDetails item={item} />}
       </div>
       {item.state === "human-decision-required" && <Decision item={item} diff={diff} yes={yes} reload={reload} />}

@@ -9,6 +9,7 @@ import { Copyable } from "../../ui/Copy";
 import { ActionProblem } from "../../ui/Problem";
 import { Words } from "../../ui/Words";
 import { lookOf } from "../../ui/WorkState";
+import { Proposal } from "../linear/parts";
 import { ContractFacts } from "./Contract";
 import { ItemRuns } from "./ItemRuns";
 import { Landing } from "./Landing";
@@ -50,7 +51,7 @@ export function Standing({ item, runs }: { item: WorkView; runs: Run[] | null })
 function NextStep({ item, idle, last }: { item: WorkView; idle: boolean; last?: Run }) {
   switch (item.state) {
     case "proposed":
-      return <Adopt item={item} />;
+      return item.proposal === null ? <Adopt item={item} /> : <Proposal item={item} digest={item.proposal} />;
     case "blocked":
     case "human-decision-required":
       return <Obstacles item={item} idle={idle} />;

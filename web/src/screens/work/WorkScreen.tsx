@@ -24,10 +24,16 @@ export function WorkScreen({ shelf }: { shelf: Shelf }) {
   const faults = queue.faults.value;
   const [title, text] = EMPTY[shelf];
   const add = (
-    <a class="button primary" href={to.newItem}>
-      <Icon name="plus" />
-      New item
-    </a>
+    <div class="actions">
+      <a class="button quiet" href={to.issues()}>
+        <Icon name="issue" />
+        Linear
+      </a>
+      <a class="button primary" href={to.newItem}>
+        <Icon name="plus" />
+        New item
+      </a>
+    </div>
   );
   return (
     <Screen title="Work" actions={add}>

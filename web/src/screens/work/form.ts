@@ -30,8 +30,11 @@ export const BLANK_ITEM: ItemForm = {
   reviewer: "",
 };
 
+export function lines(text: string): string[] {
+  return [...new Set(text.split("\n").map((line) => line.trim()))].filter(Boolean);
+}
+
 export function itemSpecOf(form: ItemForm): WorkSpec {
-  const lines = (text: string) => [...new Set(text.split("\n").map((line) => line.trim()))].filter(Boolean);
   return {
     title: form.title.trim(),
     goal: form.goal.trim() || undefined,

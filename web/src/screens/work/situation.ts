@@ -24,6 +24,8 @@ export function situation(item: WorkView, attended: boolean): [title: string, te
   if (item.stale !== null) return ["It can't be approved as it is", item.stale];
   switch (item.state) {
     case "proposed":
+      if (item.proposal !== null)
+        return ["Proposed from Linear", "Whoever can edit the issue wrote this. Nothing runs until you adopt it."];
       return ["Proposed for you to adopt", `Added by ${item.added_by}. Nothing runs until you adopt it.`];
     case "ready":
       return item.waiting_on.length > 0

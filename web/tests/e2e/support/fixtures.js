@@ -5,6 +5,7 @@ import { App } from "./app.js";
 import { launch, PHONE } from "./browser.js";
 import { Hop } from "./hop.js";
 import { Host } from "./host.js";
+import { Linear } from "./linear.js";
 import { PushService } from "./push.js";
 import { Relay } from "./relay.js";
 import { Repository } from "./repository.js";
@@ -79,6 +80,18 @@ export const test = base.extend({
     const shop = new Repository(host);
     shop.cast();
     await use(await shop.create());
+  },
+
+  idleLinear: async ({}, use) => {
+    const linear = await new Linear().start();
+    await use(linear);
+    await linear.close();
+  },
+
+  /** The stand-in for Linear, which the host is connected to. */
+  linear: async ({ idleLinear, host }, use) => {
+    idleLinear.connect(host);
+    await use(idleLinear);
   },
 
   /** Opens a browser with storage of its own, not yet signed in. */

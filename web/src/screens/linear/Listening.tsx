@@ -1,0 +1,116 @@
+// Linear's webhook: its address, and the teams whose issues it proposes, each in a project.
+import { useState } from "preact/hooks";
+import type { LinearInfo, Listening as Pair } from "../../generated/protocol";
+import { useAction, useQuery } from "../../state/hooks";
+import { call } from "../../state/host";
+import { literal } from "../../text/format";
+import { announce } from "../../ui/Announcer";
+import { Button } from "../../ui/Button";
+import { Copyable } from "../../ui/Copy";
+import { Path } from "../../ui/Facts";
+import { Choice } from "../../ui/Fields";
+import { Problem, QueryProblem } from "../../ui/Problem";
+import { Section } from "../../ui/Screen";
+import { ConfirmSheet, Sheet, useToggle } from "../../ui/Sheet";
+import { Loading } from "../../ui/States";
+import { SecretField } from "../browser/SecretField";
+import { listTeams, RepositoryChoice, repositoryOf, teamOptions } from "./pickers";
+
+export function Listening({ linear: { webhook_url, webhook_secret, listening } }: { linear: LinearInfo }) {
+  const adding = useToggle();
+  const add = (
+    <Button look="quiet" icon="plus" onClick={adding.open}>
+      Add team
+    </Button>
+  );
+  return (
+    <Section title="Webhook" action={add}>
+      <p class="hint">With it, an issue that has a palfrey block comes to your inbox as a proposal.</p>
+      <div class="card padded">
+        <div class="field">
+          <span class="field-name">Address</span>
+          <Copyable text={webhook_url} what="the address" />
+          <p class="hint">
+            {webhook_url.startsWith("https:")
+              ? "Give it to a new webhook for issues, in Linear's API settings."
+              : "Linear can't reach this. Give it this path after your tunnel's address, in a new webhook for issues."}
+          </p>
+        </div>
+      </div>
+      {listening.length > 0 && (
+        <ul class="card rows">
+          {listening.map((pair) => (
+            <TeamRow key={pair.team} {...pair} />
+          ))}
+        </ul>
+      )}
+      <Sheet title="Listen to a team" toggle={adding}>
+        <TeamForm hasSecret={webhook_secret !== null} onDone={adding.close} />
+      </Sheet>
+    </Section>
+  );
+}
+
+function TeamRow({ team, project }: Pair) {
+  const asking = useToggle();
+  const name = literal(team);
+  return (
+    <li class="row">
+      <span class="row-body">
+        <span class="row-title">{name}</span>
+        <span class="hint">
+          Proposed in <Path path={project} />
+        </span>
+      </span>
+      <Button look="quiet" label={`Stop listening to ${name}`} onClick={asking.open}>
+        Stop
+      </Button>
+      <ConfirmSheet
+        title={`Stop listening to ${name}?`}
+        verb="Stop"
+        toggle={asking}
+        act={() => call("linear.listen", { team })}
+      >
+        Its new issues are no longer proposed. You can still import them yourself.
+      </ConfirmSheet>
+    </li>
+  );
+}
+
+function TeamForm({ hasSecret, onDone }: { hasSecret: boolean; onDone: () => void }) {
+  const teams = useQuery(listTeams, []);
+  const [chosenTeam, setTeam] = useState<string | null>(null);
+  const [chosenProject, setProject] = useState("");
+  const [secret, setSecret] = useState("");
+  const saving = useAction();
+  if (!teams.value) return teams.error ? <QueryProblem query={teams} /> : <Loading />;
+  const team = chosenTeam ?? teams.value[0]?.key ?? "";
+  const project = repositoryOf(chosenProject);
+  const save = async () => {
+    await call("linear.listen", { team, project, secret: secret || undefined });
+    announce(`Listening to ${team}.`);
+    onDone();
+  };
+  // With no project, the same call would stop the listening.
+  const isReady = team !== "" && project !== undefined && (hasSecret || secret !== "");
+  const submit = () => isReady && saving.run(save);
+  return (
+    <div class="stack">
+      <Choice label="Team" options={teamOptions(teams.value)} value={team} onValue={setTeam} />
+      <RepositoryChoice value={project} onValue={setProject} />
+      <SecretField
+        label="Signing secret"
+        hint={
+          hasSecret ? "Leave it empty to keep the one that the host has." : "Linear shows it when you make the webhook."
+        }
+        value={secret}
+        onValue={setSecret}
+        onEnter={submit}
+      />
+      {saving.error && <Problem error={saving.error} />}
+      <Button look="primary" busy={saving.busy} disabled={!isReady} onClick={submit}>
+        Listen
+      </Button>
+    </div>
+  );
+}
