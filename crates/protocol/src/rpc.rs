@@ -78,6 +78,7 @@ pub fn owner_only(what: &str) -> Error {
 
 // `environment` is the calling terminal's. The daemon keeps, in memory only, the variables that the task may see.
 methods! {
+    /// The daemon's address, folders, sandbox and alerts.
     "host.info", Script, GetHostInfo {} -> HostInfo;
     /// Ends the daemon. Runs carry on.
     "host.stop", Owner, StopHost {} -> Done;
@@ -91,6 +92,7 @@ methods! {
     "host.folders", Owner, ListFolders { pub prefix: String } -> Page<PathBuf>;
     /// Spend and disk use over the last `days`, from 1 to 90, or else 30.
     "host.usage", Script, GetUsage { pub days: Option<u32> } -> Spending;
+    /// Dismisses an alert. For `sign-in`, that also resumes the agent's queue.
     "host.dismiss", Owner, DismissAlert { pub kind: AlertKind, pub subject: String } -> Done;
     /// Enrols the host at the relay of a `token`, or names the owner's own `tunnel`. `app` stays until it is given,
     /// and an empty one clears it. With none of the three, the host is local again.
@@ -100,6 +102,7 @@ methods! {
         pub app: Option<String>,
     } -> HostInfo;
 
+    /// The host's settings, as `settings.toml` has them now.
     "settings.get", Script, GetSettings {} -> Settings;
     /// Changes the fields that are given. An empty `default_agent` or `push_contact` clears it.
     #[derive(Default)]
@@ -118,6 +121,7 @@ methods! {
         pub lan_port: Option<u16>,
     } -> Settings;
 
+    /// Every agent in the catalogue, and where it is installed.
     "agent.list", Script, ListAgents { pub environment: Option<Environment> } -> Page<AgentInfo>;
     /// Passes one of the agent's `offered_keys` to it from now on. Without `variable`, stops doing so.
     "agent.use_key", Owner, UseKey { pub agent: String, pub variable: Option<String> } -> Done;
@@ -132,16 +136,22 @@ methods! {
     /// Brings over what Palmier keeps in this home folder, and has not been brought over before.
     "import.palmier", Owner, ImportPalmier { pub home: PathBuf } -> Imported;
 
+    /// The folders that the app and scripts may work in.
     "project.list", Script, ListProjects { pub cursor: Option<String>, pub limit: Option<u32> } -> Page<Project>;
+    /// Puts a folder on that list.
     "project.add", Owner, AddProject { pub path: PathBuf } -> Project;
     /// Takes it off the list. Its files, and the tasks that work in it, stay as they are.
     "project.remove", Owner, RemoveProject { pub path: PathBuf } -> Done;
 
+    /// Every browser, phone, machine and script that has access.
     "clients.list", Owner, ListClients { pub cursor: Option<String>, pub limit: Option<u32> } -> ClientPage;
     /// Makes a bearer token for a script.
     "clients.add", Owner, AddClient { pub label: String } -> Credential;
+    /// Takes back a client's access, and closes its connections.
     "clients.revoke", Owner, RevokeClient { pub id: ClientId } -> Done;
+    /// Takes back every client's access.
     "clients.revoke_all", Owner, RevokeAllClients {} -> Done;
+    /// Takes back the caller's own access.
     "clients.revoke_self", Script, RevokeSelf {} -> Done;
     /// Makes a pairing code, in place of any earlier one. A `direct` one is for this machine's browser, and needs no relay.
     /// With `link`, the client that pairs becomes the linked one.
@@ -151,6 +161,7 @@ methods! {
     /// Makes this paired client the linked one. With no `id`, none is.
     "clients.link", Owner, LinkClient { pub id: Option<ClientId> } -> Done;
 
+    /// Whether agents have a browser here.
     "browser.get", Script, GetBrowser {} -> BrowserInfo;
     /// Deletes the task's browser profile, and so its sign-ins.
     "browser.sign_out", Owner, SignOut { pub task_id: TaskId } -> Done;
@@ -161,6 +172,7 @@ methods! {
     /// The username is needed only if the origin has several.
     "passwords.delete", Owner, DeletePassword { pub origin: String, pub username: Option<String> } -> Done;
 
+    /// The linked phone, and what it lends.
     "phone.get", Owner, GetPhone {} -> PhoneInfo;
     /// Every call of a phone tool, newest first.
     "phone.activity", Owner, ListPhoneUses { pub cursor: Option<String>, pub limit: Option<u32> } -> Page<PhoneUse>;
@@ -190,6 +202,7 @@ methods! {
 
     /// Saved tasks, newest first.
     "task.list", Script, ListTasks { pub cursor: Option<String>, pub limit: Option<u32> } -> Page<Task>;
+    /// One task, saved or one-off.
     "task.get", Script, GetTask { pub id: TaskId } -> Task;
     /// With `id`, which is the owner's to choose, the task gets that one.
     "task.create", Script, CreateTask {
@@ -222,6 +235,7 @@ methods! {
     } -> Task;
     /// Its runs stay in the history.
     "task.delete", Script, DeleteTask { pub id: TaskId } -> Done;
+    /// Starts a run of the task, even if it is disabled.
     "task.run", Script, RunTask { pub id: TaskId, pub environment: Option<Environment> } -> RunView;
     /// Has the agent draft a plan for the task.
     "task.plan", Owner, DraftPlan { pub id: TaskId, pub environment: Option<Environment> } -> RunView;
@@ -271,6 +285,7 @@ methods! {
         pub cursor: Option<String>,
         pub limit: Option<u32>,
     } -> Page<Run>;
+    /// One run, with its whole result.
     "taskrun.get", Script, GetRun { pub run_id: RunId } -> RunView;
     /// Answers a question that has `secret`. It is kept only if `save` is set, and a code never is.
     "taskrun.secret", Owner, GiveSecret { pub run_id: RunId, pub question_id: u64, pub secret: Secret, pub save: bool } -> RunView;
@@ -298,6 +313,7 @@ methods! {
     } -> RunView;
     /// Sends the last message again, for a run that is failed, limited or interrupted.
     "taskrun.retry", Script, RetryRun { pub run_id: RunId, pub environment: Option<Environment> } -> RunView;
+    /// Ends a run and all of its processes, in whatever state it is.
     "taskrun.abort", Script, AbortRun { pub run_id: RunId } -> RunView;
     /// Clears `unread` on one run, or on all of them.
     "taskrun.mark_read", Script, MarkRead { pub run_id: Option<RunId> } -> Done;
@@ -311,6 +327,7 @@ methods! {
         pub cursor: Option<String>,
         pub limit: Option<u32>,
     } -> WorkPage;
+    /// One work item, with its latest attempt, review and plans.
     "work.get", Script, GetWork { pub project: PathBuf, pub id: WorkId } -> WorkView;
     /// From the item's base to the commit of one of its attempts.
     "work.diff", Script, DiffWork {
@@ -339,6 +356,7 @@ methods! {
     } -> RunView;
     /// An item that was made from an issue takes its `proposal` as `presented`, to show that the owner has seen it.
     "work.adopt", Owner, AdoptWork { pub project: PathBuf, pub id: WorkId, pub presented: Option<String> } -> WorkView;
+    /// Adds paths and actions to its boundary. Any review and approval no longer count.
     "work.widen", Owner, WidenWork {
         pub project: PathBuf,
         pub id: WorkId,
@@ -354,6 +372,7 @@ methods! {
         pub comment: String,
         pub environment: Option<Environment>,
     } -> WorkView;
+    /// Closes it without landing, and ends its runs.
     "work.reject", Owner, RejectWork { pub project: PathBuf, pub id: WorkId, pub reason: Option<String> } -> WorkView;
     /// Puts a completed item on its branch. If that has moved, the reply waits for the merge's checks.
     "work.land", Owner, LandWork { pub project: PathBuf, pub id: WorkId } -> WorkView;
@@ -371,6 +390,7 @@ methods! {
         pub cursor: Option<String>,
         pub limit: Option<u32>,
     } -> Page<PlanView>;
+    /// One plan, with its exact request and its steps.
     "outbox.get", Script, GetPlan { pub project: PathBuf, pub id: PlanId } -> PlanView;
     /// Puts the plans in the outbox, from which each is sent at its `send_at`.
     "outbox.approve", Owner, ApprovePlans { pub items: Vec<PlanYes> } -> Done;
@@ -399,6 +419,7 @@ methods! {
         pub variable: Option<String>,
         pub environment: Option<Environment>,
     } -> LinearInfo;
+    /// The teams that the key can see, with their states.
     "linear.teams", Owner, ListTeams { pub cursor: Option<String>, pub limit: Option<u32> } -> Page<LinearTeam>;
     /// The open issues, or with `all` the closed ones too. The latest to change comes first.
     "linear.issues", Owner, ListIssues {

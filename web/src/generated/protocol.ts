@@ -1,5 +1,8 @@
 // Generated from crates/protocol by `UPDATE=1 cargo test -p palfrey-protocol`. Do not edit.
 
+/**
+ * Ends a run and all of its processes, in whatever state it is.
+ */
 export type AbortRun = { run_id: RunId, };
 
 /**
@@ -38,6 +41,9 @@ export type AddClient = { label: string, };
  */
 export type AddPassword = { origin: string, username: string, secret: Secret, };
 
+/**
+ * Puts a folder on that list.
+ */
 export type AddProject = { path: string, };
 
 /**
@@ -486,6 +492,9 @@ export type DiffWork = { project: string, id: WorkId, commit: string, cursor?: s
  */
 export type DisconnectLinear = Record<symbol, never>;
 
+/**
+ * Dismisses an alert. For `sign-in`, that also resumes the agent's queue.
+ */
 export type DismissAlert = { kind: AlertKind, subject: string, };
 
 export type Done = { ok: boolean, };
@@ -606,8 +615,14 @@ summary: string, };
  */
 export type FollowUp = { run_id: RunId, message: string, attachments?: Array<string>, question_id?: number, environment?: { [key in string]: string }, };
 
+/**
+ * Whether agents have a browser here.
+ */
 export type GetBrowser = Record<symbol, never>;
 
+/**
+ * The daemon's address, folders, sandbox and alerts.
+ */
 export type GetHostInfo = Record<symbol, never>;
 
 /**
@@ -625,8 +640,14 @@ export type GetLinear = { check?: boolean, };
  */
 export type GetPage = { run_id: RunId, refresh?: boolean, };
 
+/**
+ * The linked phone, and what it lends.
+ */
 export type GetPhone = Record<symbol, never>;
 
+/**
+ * One plan, with its exact request and its steps.
+ */
 export type GetPlan = { project: string, id: PlanId, };
 
 /**
@@ -634,10 +655,19 @@ export type GetPlan = { project: string, id: PlanId, };
  */
 export type GetProof = { project: string, id: WorkId, };
 
+/**
+ * One run, with its whole result.
+ */
 export type GetRun = { run_id: RunId, };
 
+/**
+ * The host's settings, as `settings.toml` has them now.
+ */
 export type GetSettings = Record<symbol, never>;
 
+/**
+ * One task, saved or one-off.
+ */
 export type GetTask = { id: TaskId, };
 
 /**
@@ -650,6 +680,9 @@ export type GetUsage = { days?: number, };
  */
 export type GetWebhook = { id: TaskId, renew?: boolean, };
 
+/**
+ * One work item, with its latest attempt, review and plans.
+ */
 export type GetWork = { project: string, id: WorkId, };
 
 /**
@@ -896,8 +929,14 @@ export type Link = { url: string, };
  */
 export type LinkClient = { id?: ClientId, };
 
+/**
+ * Every agent in the catalogue, and where it is installed.
+ */
 export type ListAgents = { environment?: { [key in string]: string }, };
 
+/**
+ * Every browser, phone, machine and script that has access.
+ */
 export type ListClients = { cursor?: string, limit?: number, };
 
 /**
@@ -951,6 +990,9 @@ export type ListPhoneUses = { cursor?: string, limit?: number, };
  */
 export type ListPlans = { project?: string, item?: WorkId, closed?: boolean, cursor?: string, limit?: number, };
 
+/**
+ * The folders that the app and scripts may work in.
+ */
 export type ListProjects = { cursor?: string, limit?: number, };
 
 /**
@@ -963,6 +1005,9 @@ export type ListRuns = { task_id?: TaskId, work_id?: WorkId, query?: string, fil
  */
 export type ListTasks = { cursor?: string, limit?: number, };
 
+/**
+ * The teams that the key can see, with their states.
+ */
 export type ListTeams = { cursor?: string, limit?: number, };
 
 /**
@@ -1408,6 +1453,9 @@ export type ReadProof = { project: string, id: WorkId, signed: boolean, offset?:
  */
 export type Redeem = { code: string, label: string, };
 
+/**
+ * Closes it without landing, and ends its runs.
+ */
 export type RejectWork = { project: string, id: WorkId, reason?: string, };
 
 export type RemoteInfo = { kind: RemoteKind,
@@ -1460,10 +1508,19 @@ export type Review = { reviewer: Party, at: Time, commit: string, verdict: Verdi
  */
 summary: string, findings: Array<Finding>, };
 
+/**
+ * Takes back every client's access.
+ */
 export type RevokeAllClients = Record<symbol, never>;
 
+/**
+ * Takes back a client's access, and closes its connections.
+ */
 export type RevokeClient = { id: ClientId, };
 
+/**
+ * Takes back the caller's own access.
+ */
 export type RevokeSelf = Record<symbol, never>;
 
 export type Ringer = { mode: RingerMode, };
@@ -1574,6 +1631,9 @@ export type RunOneOff = { attachments?: Array<string>, environment?: { [key in s
  */
 agent?: string, agent_options?: AgentOptions, project?: string, in_place?: boolean, access?: Access, confirm?: boolean, schedule?: Schedule, triggers?: Triggers, limits?: Limits, template?: Template, plan?: string, plan_first?: boolean, enabled?: boolean, };
 
+/**
+ * Starts a run of the task, even if it is disabled.
+ */
 export type RunTask = { id: TaskId, environment?: { [key in string]: string }, };
 
 /**
@@ -2117,6 +2177,9 @@ export type Webhook = {
  */
 url: string, secret: string, };
 
+/**
+ * Adds paths and actions to its boundary. Any review and approval no longer count.
+ */
 export type WidenWork = { project: string, id: WorkId, write: Array<string>, actions: Array<string>, };
 
 /**
