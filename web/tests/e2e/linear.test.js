@@ -57,6 +57,7 @@ test("an issue is adopted as seen, and only the write that is approved and kept 
   expect(await goal.evaluate((it) => [it.children.length, it.scrollHeight - it.clientHeight])).toEqual([0, 0]);
   for (const fact of ["docs/notes.md", "grep Monday docs/notes.md", "external_write"])
     await proposal.getByText(fact, { exact: true }).waitFor();
+  await proposal.getByText("Palfrey sends only the plans that you approve.").waitFor();
   await app.button("Adopt").scrollIntoViewIfNeeded();
   await auditBoth(app);
   await app.visit("");

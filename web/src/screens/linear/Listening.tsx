@@ -33,7 +33,7 @@ export function Listening({ linear: { webhook_url, webhook_secret, listening } }
           <p class="hint">
             {webhook_url.startsWith("https:")
               ? "Give it to a new webhook for issues, in Linear's API settings."
-              : "Linear can't reach this. Give it this path after your tunnel's address, in a new webhook for issues."}
+              : "Linear can't reach this address. Give the host a public HTTPS tunnel. Then, in Linear's API settings, make a webhook for issues at the tunnel's address plus /hook/linear."}
           </p>
         </div>
       </div>

@@ -43,7 +43,7 @@ export function PlanBody({ plan, children }: { plan: Plan; children?: ComponentC
         </div>
       </div>
       {state !== "sent" && note !== null && (
-        <p class="soft verbatim">
+        <p class="soft verbatim plan-note">
           <Visible text={note} />
         </p>
       )}

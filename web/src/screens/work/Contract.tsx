@@ -22,8 +22,10 @@ const INTENTS: Record<Intent, string> = {
   delete: "must be deleted",
 };
 
+const EXTERNAL_WRITE = "external_write";
+
 function writesOutside({ allowed_actions, plans }: WorkView): boolean {
-  return allowed_actions.includes("external_write") || plans.length > 0;
+  return allowed_actions.includes(EXTERNAL_WRITE) || plans.length > 0;
 }
 
 export function Place({ path }: { path: string }) {
@@ -43,7 +45,7 @@ export function Boundary({ rules }: { rules: Rule[] }) {
 }
 
 export function ContractFacts({ item }: { item: WorkView }) {
-  const list = (name: string, values: string[], look: string) =>
+  const list = (name: string, values: string[], look: string, hint?: string) =>
     values.length > 0 && (
       <Fact name={name}>
         {values.map((value) => (
@@ -51,8 +53,12 @@ export function ContractFacts({ item }: { item: WorkView }) {
             <Visible text={value} />
           </div>
         ))}
+        {hint && <span class="hint">{hint}</span>}
       </Fact>
     );
+  const outside = item.allowed_actions.includes(EXTERNAL_WRITE)
+    ? "Palfrey sends only the plans that you approve."
+    : undefined;
   return (
     <>
       <Fact name="Boundary">
@@ -60,7 +66,7 @@ export function ContractFacts({ item }: { item: WorkView }) {
       </Fact>
       {list("Sources", item.sources, "mono")}
       {list("Checks", item.checks, "mono")}
-      {list("May", item.allowed_actions, "")}
+      {list("May", item.allowed_actions, "", outside)}
       {list("Must not", item.forbidden_actions, "")}
       {item.depends_on.length > 0 && (
         <Fact name="After">
