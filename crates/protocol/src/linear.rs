@@ -97,6 +97,8 @@ pub struct IssueLink {
     pub imported: Option<String>,
     /// That text has changed since, which the item has not.
     pub edited: bool,
+    /// Whoever imported it gave limits in place of its block's, so no edit replaces the proposal.
+    pub own_limits: bool,
 }
 
 /// What a plan is wanted for. With no `issue`, it is the work item's own.

@@ -12,6 +12,7 @@ pub mod path;
 pub mod policy;
 pub mod proof;
 pub mod record;
+pub mod unseen;
 
 pub use palfrey_proof::short;
 

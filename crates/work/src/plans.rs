@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use palfrey_protocol::rpc::Page;
 use palfrey_protocol::{
-    Approval, ExternalWrite, Plan, PlanId, PlanState, PlanView, Queueing, Result, Time, WorkId, WorkItem,
+    Approval, Error, ExternalWrite, Plan, PlanId, PlanState, PlanView, Queueing, Result, Time, WorkId, WorkItem,
 };
 use palfrey_rules::record::Event;
-use palfrey_rules::{OWNER, outbox};
+use palfrey_rules::{OUTBOX, OWNER, outbox};
 use serde::{Deserialize, Serialize};
 
 use crate::items::{self, Giver};
 use crate::{Journal, Repo, Site, everywhere, proof};
 
 /// An entry of the outbox.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Queued {
     pub project: PathBuf,
     pub item: WorkId,
@@ -65,7 +65,12 @@ pub fn add(journal: &Journal, item: &WorkId, actor: &str, id: PlanId, write: Ext
 
 /// The proof that git holds tells of every step.
 pub(crate) fn keep_proof(journal: &Journal, item: WorkItem) -> Result<()> {
-    proof::store_if_settled(journal, proof::withdraw(journal, item)?).map(drop)
+    let kept = proof::withdraw(journal, item).and_then(|item| proof::store_if_settled(journal, item));
+    kept.map(drop).map_err(|error| {
+        let message =
+            format!("The plan's step is recorded, and only the proof in git is not renewed. {}", error.message);
+        Error { message, ..error }
+    })
 }
 
 /// A yes that can be recorded.
@@ -96,6 +101,16 @@ pub fn approve(journal: &Journal, consents: Vec<Consent>, send_at: Time) -> Resu
         consents.into_iter().map(push).collect::<Result<Vec<_>>>()
     })?;
     queued.iter().try_for_each(|item| keep_proof(journal, journal.item(&item.id)?))
+}
+
+/// For when no daemon runs, so that a request which left has nobody to hear its answer.
+pub fn cancel_with_no_sender(journal: &Journal, id: &PlanId) -> Result<()> {
+    let (item, plan) = journal.plan(id)?;
+    if plan.state == PlanState::Sending && outbox::note(&plan).is_none() {
+        let note = Some("The daemon stopped before Linear answered.".into());
+        journal.record(&item.id, OUTBOX, Event::PlanStepped { plan: plan.id, state: plan.state, note })?;
+    }
+    cancel(journal, id)
 }
 
 pub fn cancel(journal: &Journal, id: &PlanId) -> Result<()> {

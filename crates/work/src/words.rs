@@ -148,11 +148,11 @@ pub(crate) fn pull_request(item: &WorkItem) -> String {
 
 /// Who and what passed it, as a list.
 pub(crate) fn evidence(item: &WorkItem) -> String {
-    let checks = item
-        .attempt
-        .iter()
-        .flat_map(|attempt| &attempt.checks)
-        .map(|check| format!("- The check {} passed.\n", check.name));
+    let checks =
+        item.attempt.iter().flat_map(|attempt| &attempt.checks).map(|check| match check.name.strip_prefix('#') {
+            Some(number) => format!("- The item's own check {number} passed.\n"),
+            None => format!("- The check {} passed.\n", check.name),
+        });
     let review = item
         .review
         .iter()

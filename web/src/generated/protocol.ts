@@ -812,7 +812,11 @@ imported: string | null,
 /**
  * That text has changed since, which the item has not.
  */
-edited: boolean, };
+edited: boolean,
+/**
+ * Whoever imported it gave limits in place of its block's, so no edit replaces the proposal.
+ */
+own_limits: boolean, };
 
 export type IssueState = { id: string, name: string,
 /**

@@ -1,6 +1,7 @@
 //! Linear's webhook. An event only says which issue to look at, so one that comes late or out of order does no harm.
 
 use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 
 use palfrey_protocol::limits::EVENT_BYTES;
 use palfrey_protocol::service::Delivery;
@@ -62,6 +63,9 @@ fn hear(host: &Host, saved: &Connection, issue: &str, team: Option<&str>) -> Res
         return Ok(());
     }
     let api = saved.api(host)?;
+    // One at a time, so that an older look never replaces what a newer one made.
+    static LOOKING: Mutex<()> = Mutex::new(());
+    let _turn = LOOKING.lock().unwrap_or_else(PoisonError::into_inner);
     let found = match api.issue_by_id(issue) {
         Err(Trouble::Missing(_)) => return Ok(()),
         found => found?,

@@ -22,8 +22,8 @@ use crate::work::journal;
 /// The wait doubles from the first of these to the second.
 const FIRST_WAIT: SignedDuration = SignedDuration::from_secs(5);
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_mins(15);
-/// Whether a plan was ever approved on this host. Until then, no journal is opened for the outbox's sake.
-const IN_USE: &str = "outbox";
+/// What the outbox last held. Until a plan is first approved there is none, and no journal is opened for its sake.
+const EXPECTED: &str = "outbox";
 
 #[derive(Default)]
 pub struct Sender {
@@ -58,7 +58,25 @@ impl Sender {
 }
 
 pub fn expect_use(store: &Store) -> Result<()> {
-    store.set_fact(IN_USE, &true)
+    store.set_fact(EXPECTED, &store.fact::<Vec<Queued>>(EXPECTED)?.unwrap_or_default())
+}
+
+/// Raises an alert for each expected plan whose journal is out of reach, until the owner dismisses it. Returns whether
+/// there is one.
+fn miss(host: &Host, expected: Vec<Queued>, queued: &[Queued]) -> Result<bool> {
+    let (site, mut still) = (host.paths.site(), queued.to_vec());
+    let gone = expected.iter().filter(|entry| queued.iter().all(|it| it.plan != entry.plan));
+    for entry @ Queued { project, plan, .. } in gone.filter(|it| everywhere::project_of_plan(&site, &it.plan).is_err())
+    {
+        let why = journal(host, project).err().map(|error| error.to_string()).unwrap_or_default();
+        let text = format!("Plan {plan} can't be sent, because it is not found in {}. {why}", project.display());
+        Context::of_daemon(host).apply(|store| store.raise(AlertKind::Outbox, &plan.0, &text))?;
+        still.extend(host.lock().store.alerts()?.iter().any(|alert| alert.subject == plan.0).then(|| entry.clone()));
+    }
+    if still != expected {
+        Context::of_daemon(host).apply(|store| store.set_fact(EXPECTED, &still))?;
+    }
+    Ok(still.len() > queued.len())
 }
 
 pub async fn keep(host: Host) {
@@ -77,10 +95,9 @@ pub async fn keep(host: Host) {
 
 /// Returns when there is next something to do.
 fn send_due(host: &Host) -> Result<Option<Time>> {
-    if host.lock().store.fact::<bool>(IN_USE)?.is_none() {
-        return Ok(None);
-    }
+    let Some(expected) = host.lock().store.fact(EXPECTED)? else { return Ok(None) };
     let queued = everywhere::outbox(&host.paths.site())?;
+    let mut next = miss(host, expected, &queued)?.then(|| Time(Time::now().0 + LONGEST_WAIT));
     {
         let (waits, afresh) = (&mut *host.outbox.waits(), host.outbox.afresh.swap(false, Ordering::Relaxed));
         waits.by_plan.retain(|(_, plan), _| !afresh && queued.iter().any(|entry| entry.plan == *plan));
@@ -88,7 +105,7 @@ fn send_due(host: &Host) -> Result<Option<Time>> {
     if queued.is_empty() && host.lock().store.alert(AlertKind::Linear, "")?.is_some() {
         Context::of_daemon(host).apply(|store| store.clear(AlertKind::Linear, ""))?;
     }
-    let (mut next, mut held) = (None::<Time>, HashSet::new());
+    let mut held = HashSet::new();
     for Queued { project, item, plan, send_at } in queued {
         let (waits, key) = (&mut *host.outbox.waits(), (project.clone(), plan.clone()));
         let due =
@@ -98,13 +115,17 @@ fn send_due(host: &Host) -> Result<Option<Time>> {
         }
         if due(waits) <= Time::now() {
             match journal(host, &project).and_then(|journal| try_once(host, waits, &journal, &plan)) {
-                Ok(()) if !waits.by_plan.contains_key(&key) => continue,
+                Ok(()) if !waits.by_plan.contains_key(&key) => {
+                    // The next pass stops expecting it.
+                    host.outbox.wake();
+                    continue;
+                }
                 Ok(()) => {}
                 // The owner cancelled it meanwhile.
                 Err(error) if error.code == Code::Conflict => continue,
                 Err(error) => {
                     waits.put_off(key.clone());
-                    let text = format!("Plan {plan} waits in the outbox. {error}");
+                    let text = format!("The outbox has trouble with plan {plan}. {error}");
                     Context::of_daemon(host).apply(|store| store.raise(AlertKind::Outbox, &plan.0, &text))?;
                 }
             }

@@ -18,7 +18,10 @@ pub enum Integration {
         paging: Paging,
     },
     /// Show a plan's exact request, and each step that it has taken
-    Show { id: String },
+    Show {
+        /// A plan, or a work item for all of its plans
+        id: String,
+    },
     /// Read plans and approve them, which puts them in the outbox
     Approve {
         /// A plan, or a work item for all of its plans that wait
@@ -30,9 +33,15 @@ pub enum Integration {
     },
     /// Turn a plan down, or take it out of the outbox
     #[command(visible_alias = "reject")]
-    Cancel { id: String },
+    Cancel {
+        /// A plan, or a work item for all of its open plans
+        id: String,
+    },
     /// Send an approved plan now
-    Send { id: String },
+    Send {
+        /// A plan, or a work item for all of its plans in the outbox
+        id: String,
+    },
 }
 
 #[derive(Subcommand)]

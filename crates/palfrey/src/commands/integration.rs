@@ -20,30 +20,46 @@ use crate::render::{self, Exit, Out, print, tell};
 pub fn dispatch(out: Out, command: Option<Integration>) -> Result<Exit> {
     match command.unwrap_or(Integration::List { closed: false, paging: Paging::default() }) {
         Integration::List { closed, paging } => list(out, closed, paging),
-        Integration::Show { id } => out.show(&find_plan(&id)?.1, render::plan::whole),
+        Integration::Show { id } => {
+            show(out, meant(&id, "", |_| true)?.into_iter().map(|(_, view)| view).collect(), render::plan::whole)
+        }
         Integration::Approve { ids, presented } => approve(out, &ids, &presented),
         Integration::Cancel { id } => {
             require_owner(None, "cancel a plan")?;
-            let PlanView { project, plan, .. } = find_plan(&id)?.1;
-            // A daemon that was started for this would send what is overdue first.
-            let view = match Client::if_running(&site()?)? {
-                Some(mut client) => client.call(rpc::CancelPlan { project, id: plan.id })?,
-                None => find_plan(&id).and_then(|(journal, _)| {
-                    plans::cancel(&journal, &plan.id).and_then(|()| plans::view(&journal, &plan.id))
-                })?,
-            };
-            out.show(&view, render::plan::standing)
+            // The last goes first, since each waits behind those before it.
+            let views = meant(&id, " that is still open", PlanState::is_open)?.into_iter().rev().map(cancel);
+            show(out, views.collect::<Result<_>>()?, render::plan::standing)
         }
         Integration::Send { id } => {
             require_owner(None, "send a plan")?;
-            let PlanView { project, plan, .. } = find_plan(&id)?.1;
-            let view = lending_client()?.call(rpc::SendPlan { project, id: plan.id })?;
-            out.show(&view, render::plan::standing).and(Ok(match view.plan.state {
-                PlanState::Sent => Exit::Done,
-                state if state.is_open() => Exit::Waiting,
-                _ => Exit::Failed,
-            }))
+            let due = meant(&id, " in the outbox", |state| matches!(state, PlanState::Queued | PlanState::Sending))?;
+            let (mut client, mut views, mut exit) = (lending_client()?, Vec::new(), Exit::Done);
+            for (_, PlanView { project, plan, .. }) in due {
+                let view = client.call(rpc::SendPlan { project, id: plan.id })?;
+                let state = view.plan.state;
+                views.push(view);
+                if state != PlanState::Sent {
+                    exit = if state.is_open() { Exit::Waiting } else { Exit::Failed };
+                    break;
+                }
+            }
+            show(out, views, render::plan::standing).and(Ok(exit))
         }
+    }
+}
+
+fn show(out: Out, views: Vec<PlanView>, words: fn(&PlanView) -> String) -> Result<Exit> {
+    match &views[..] {
+        [only] => out.show(only, words),
+        _ => out.show(&Page::whole(views), |page| page.items.iter().map(words).collect()),
+    }
+}
+
+fn cancel((journal, PlanView { project, plan, .. }): (Journal, PlanView)) -> Result<PlanView> {
+    // A daemon that was started for this would send what is overdue first.
+    match Client::if_running(&site()?)? {
+        Some(mut client) => client.call(rpc::CancelPlan { project, id: plan.id }),
+        None => plans::cancel_with_no_sender(&journal, &plan.id).and_then(|()| plans::view(&journal, &plan.id)),
     }
 }
 
@@ -74,19 +90,16 @@ fn list(out: Out, closed: bool, Paging { cursor, limit }: Paging) -> Result<Exit
     })
 }
 
-/// A plan, or the plans of a work item that wait.
-fn meant(id: &str) -> Result<Vec<(Journal, PlanView)>> {
+/// A plan, or those of a work item's plans that are in a fitting state.
+fn meant(id: &str, fitting: &str, fits: fn(PlanState) -> bool) -> Result<Vec<(Journal, PlanView)>> {
     match find_plan(id) {
         Err(missing) if missing.code == Code::NotFound => {
             let (_, item) = find(id).map_err(|_| missing)?;
-            let waiting = Vec::from_iter(item.plans.iter().filter(|plan| plan.state == PlanState::Planned));
-            if waiting.is_empty() {
-                return Err(Error::new(
-                    Code::Conflict,
-                    format!("No plan of work item {} waits for approval.", item.id),
-                ));
+            let plans = Vec::from_iter(item.plans.iter().filter(|plan| fits(plan.state)));
+            if plans.is_empty() {
+                return Err(Error::new(Code::Conflict, format!("Work item {} has no plan{fitting}.", item.id)));
             }
-            waiting.into_iter().map(|plan| find_plan(&plan.id.0)).collect()
+            plans.into_iter().map(|plan| find_plan(&plan.id.0)).collect()
         }
         found => found.map(|found| vec![found]),
     }
@@ -95,7 +108,8 @@ fn meant(id: &str) -> Result<Vec<(Journal, PlanView)>> {
 fn approve(out: Out, ids: &[String], presented: &[String]) -> Result<Exit> {
     require_owner(None, "approve")?;
     let (mut views, mut due) = (Vec::<PlanView>::new(), Vec::new());
-    for (journal, view) in ids.iter().map(|id| meant(id)).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+    let waiting = |id: &String| meant(id, " that waits for approval", |state| state == PlanState::Planned);
+    for (journal, view) in ids.iter().map(waiting).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
         if !views.contains(&view) {
             let consent = plans::consent(&journal, &view.plan.id, &view.plan.presented, Giver::Local(None))?;
             due.extend(consent.map(|_| view.clone()));
@@ -131,8 +145,5 @@ fn approve(out: Out, ids: &[String], presented: &[String]) -> Result<Exit> {
     let mut client = lending_client()?;
     client.call(rpc::ApprovePlans { items: views.iter().cloned().map(yes).collect() })?;
     let now = views.into_iter().map(|it| client.call(rpc::GetPlan { project: it.project, id: it.plan.id }));
-    match &now.collect::<Result<Vec<_>>>()?[..] {
-        [only] => out.show(only, render::plan::standing),
-        all => out.show(&Page::whole(all.to_vec()), |_| all.iter().map(render::plan::standing).collect()),
-    }
+    show(out, now.collect::<Result<_>>()?, render::plan::standing)
 }

@@ -1,10 +1,11 @@
 //! Making text safe for a terminal, and figures fit to read.
 
 use palfrey_protocol::{Time, Usage};
+use palfrey_rules::unseen::is_unseen;
 
-/// Characters that make a terminal act, or that reorder what it shows.
+/// Characters that make a terminal act, that reorder what it shows, or that it doesn't show.
 fn is_unsafe(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    letter.is_control() || is_unseen(letter)
 }
 
 fn stand_in(letter: char) -> char {
@@ -34,12 +35,12 @@ pub fn brief(text: &str, chars: usize) -> String {
     line(&shown) + if shown.len() < text.trim().len() { "…" } else { "" }
 }
 
-/// JSON with the same meaning, in which the control codes that serde leaves as they are are escaped too.
+/// JSON with the same meaning, in which every character that has no shape of its own is escaped.
 pub fn escape_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for letter in json.chars() {
-        match is_unsafe(letter) {
-            true => escaped += &format!("\\u{:04x}", u32::from(letter)),
+        match is_unsafe(letter) || matches!(letter, '\u{200c}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}') {
+            true => escaped.extend(letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
             false => escaped.push(letter),
         }
     }
@@ -71,11 +72,11 @@ pub fn usage(usage: Usage) -> String {
 mod tests {
     use super::*;
 
-    const HOSTILE: &str = "a\x1b]52;c;x\x07\u{9b}2J\rb\u{202e}\x7f\r\n\tc";
+    const HOSTILE: &str = "a\x1b]52;c;x\x07\u{9b}2J\rb\u{202e}\u{e0041}\x7f\r\n\tc";
 
     #[test]
     fn control_codes_become_visible() {
-        assert_eq!(block(HOSTILE), "a␛]52;c;x␇�2J␍b��\n\tc");
+        assert_eq!(block(HOSTILE), "a␛]52;c;x␇�2J␍b���\n\tc");
         assert_eq!(line("a\nb"), "a␊b");
     }
 

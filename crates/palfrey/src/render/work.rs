@@ -26,7 +26,7 @@ fn issue(issue: &IssueLink) -> String {
 
 pub fn contract(WorkView { item, .. }: &WorkView) -> String {
     let contract = &item.contract;
-    fields(&[
+    let limits = [
         ("Title", contract.title.clone()),
         ("Issue", item.issue.as_ref().map(issue).unwrap_or_default()),
         ("Risk", format!("{:?}", contract.risk)),
@@ -34,10 +34,10 @@ pub fn contract(WorkView { item, .. }: &WorkView) -> String {
         ("Sources", contract.sources.join(", ")),
         ("May", contract.allowed_actions.join(", ")),
         ("Must not", contract.forbidden_actions.join(", ")),
-        ("Own checks", contract.checks.join("; ")),
         ("Depends on", contract.depends_on.iter().map(WorkId::to_string).collect::<Vec<_>>().join(", ")),
         ("Added by", if item.added_by == palfrey_rules::OWNER { String::new() } else { item.added_by.clone() }),
-    ])
+    ];
+    fields(&Vec::from_iter(limits.into_iter().chain(contract.checks.iter().map(|check| ("Own check", check.clone())))))
 }
 
 /// Text of an agent's or an issue's, set in so that it can't pass for Palfrey's own.

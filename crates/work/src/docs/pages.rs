@@ -23,10 +23,13 @@ pub fn encoded(path: &str) -> String {
 fn plain(text: &str) -> String {
     let escape = |letter: char| match letter {
         '\\' | '`' | '*' | '[' | ']' | '<' | '|' => format!("\\{letter}"),
-        _ if letter.is_control() => " ".into(),
         _ => letter.into(),
     };
-    text.chars().map(escape).collect()
+    let word = |word: &str| match word.contains('@') {
+        true => format!("`{}`", word.replace('`', "").replace('|', "\\|")),
+        false => word.chars().map(escape).collect(),
+    };
+    Vec::from_iter(text.split(|it: char| it == ' ' || it.is_control()).map(word)).join(" ")
 }
 
 fn link(up: &str, path: &str) -> String {

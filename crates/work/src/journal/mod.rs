@@ -14,11 +14,11 @@ use palfrey_proof::keys::{Key, digest};
 use palfrey_proof::signed::provenance::JournalHead;
 use palfrey_protocol::rpc::Page;
 use palfrey_protocol::{
-    BlockerKind, Code, Error, Plan, PlanId, Result, Time, WorkFilter, WorkId, WorkItem, WorkSummary,
+    BlockerKind, Code, Error, Plan, PlanId, PlanState, Result, Time, WorkFilter, WorkId, WorkItem, WorkSummary,
 };
 use palfrey_rules::chain::{self, Audit};
 use palfrey_rules::record::{Event, FORMAT, Record};
-use palfrey_rules::{BUILDER, OWNER, REVIEWER, lifecycle, outbox};
+use palfrey_rules::{BUILDER, OUTBOX, OWNER, REVIEWER, lifecycle, outbox};
 
 use crate::audit::explain;
 use crate::git::Objects;
@@ -144,9 +144,18 @@ impl Journal {
 
     /// Makes the journal its sound part and the owner's word on it, in one write. Takes the lock to be held.
     pub(crate) fn accept(&self, journal: &[u8], audit: Audit, reason: String, keys: Vec<String>) -> Result<()> {
+        let mut items = BTreeMap::new();
+        audit.with_heads().filter(|_| audit.fault.is_some()).for_each(|(record, head)| fold(&mut items, record, head));
         let mut batch = self.batch(Tail { seq: audit.records.len() as u64, head: audit.head, ..Tail::default() })?;
         batch.begin()?;
         batch.seal(None, OWNER, Event::Accepted { reason, keys })?;
+        for item in items.into_values() {
+            for plan in item.plans.into_iter().filter(|it| matches!(it.state, PlanState::Queued | PlanState::Sending)) {
+                let note = Some("The records that were lost may have sent or cancelled it.".into());
+                let event = Event::PlanStepped { plan: plan.id, state: PlanState::Unknown, note };
+                batch.seal(Some(item.id.clone()), OUTBOX, event)?;
+            }
+        }
         let lines = [&journal[..audit.sound_bytes], batch.lines.as_bytes()].concat();
         self.files.replace_journal(&lines)?;
         self.files.write_anchor(&lines)

@@ -9,6 +9,7 @@ use crate::palari::described;
 
 const OURS: &[&str] =
     &["write", "create", "modify", "delete", "read", "checks", "risk", "priority", "allow_actions", "forbid_actions"];
+const CHANGES: [&str; 4] = ["write", "create", "modify", "delete"];
 /// Those from `goal` on name records of a Palari workspace, or settings that Palfrey has no use for.
 #[rustfmt::skip]
 const PALARIS: &[&str] = &[
@@ -28,17 +29,20 @@ pub struct Read {
 pub fn read(description: &str) -> Result<Read> {
     let (mut blocks, mut inside) = (Vec::new(), false);
     // The text outside code, where a fence that the editor didn't take for one ends up.
-    let (mut in_code, mut outside) = (false, String::new());
+    let (mut in_code, mut outside, mut other_code) = (false, String::new(), Vec::<String>::new());
     for (event, place) in Parser::new(description).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
                 let name = info.split_whitespace().next().unwrap_or_default().to_lowercase();
                 (in_code, inside) = (true, name == "palfrey" || name == "palari");
                 blocks.extend(inside.then(|| (name, place, String::new())));
+                other_code.push(String::new());
             }
             Event::End(TagEnd::CodeBlock) => (in_code, inside) = (false, false),
             Event::Text(text) if inside => blocks.last_mut().into_iter().for_each(|(_, _, body)| *body += &text),
             Event::Text(text) if !in_code => outside += &text.to_lowercase(),
+            Event::Text(text) => other_code.last_mut().into_iter().for_each(|code| *code += &text),
+            Event::Code(text) if text.starts_with("palfrey") => other_code.push(text.into_string()),
             _ => {}
         }
     }
@@ -46,18 +50,47 @@ pub fn read(description: &str) -> Result<Read> {
         [] if ["```palfrey", "```palari"].iter().any(|fence| outside.contains(fence)) => {
             return Err(Error::invalid("Its block is not a code block.").hint("Start the fence on a line of its own."));
         }
+        [] if other_code.iter().any(|code| gives_paths(code)) => {
+            return Err(Error::invalid("It gives paths in code that is not marked as a palfrey block.")
+                .hint("Start the block with ```palfrey on a line of its own."));
+        }
         [] => return Ok(Read { spec: None, prose: description.trim().to_owned() }),
         [only] => only,
         _ => return Err(Error::invalid("It has more than one palfrey or palari block.")),
     };
-    let spec =
-        Fields::parse(name, body).and_then(|fields| if name == "palari" { fields.palaris() } else { fields.ours() });
+    let spec = Fields::parse(name, body)
+        .and_then(|fields| if name == "palari" { fields.palaris() } else { fields.ours(body) });
     let spec = spec.map_err(|why| {
         Error::invalid(format!("Its {name} block {why}."))
             .hint("A palfrey block has lines such as `write: [docs/notes.md]`, `checks: [npm test]` and `risk: R2`.")
     })?;
     let prose = format!("{}\n\n{}", description[..place.start].trim_end(), description[place.end..].trim_start());
     Ok(Read { spec: Some(spec), prose: prose.trim().to_owned() })
+}
+
+fn gives_paths(code: &str) -> bool {
+    let fields = Fields::parse("palfrey", code.trim_start().trim_start_matches("palfrey"));
+    fields.is_ok_and(|Fields(fields)| CHANGES.iter().any(|field| fields.contains_key(*field)))
+}
+
+/// YAML drops a leading `!`, ends at ` #`, joins lines and splits at commas, and each of those leaves another command.
+fn is_as_typed(check: &str, body: &str) -> bool {
+    let quoted = [Value::from(check).to_string(), format!("'{}'", check.replace('\'', "''"))];
+    let stands_alone = |(at, _): (usize, &str)| {
+        let before = body[..at].rsplit('\n').next().unwrap_or_default();
+        !before.ends_with(',') && before.trim_end().chars().next_back().is_none_or(|last| "-:[,".contains(last))
+    };
+    quoted.iter().any(|it| body.contains(it))
+        || (!check.starts_with('-') && shlex::split(check).is_some() && body.match_indices(check).any(stands_alone))
+}
+
+/// The parser's cause, in words for someone who writes an issue.
+fn not_yaml(cause: &str) -> String {
+    match cause.lines().next().unwrap_or_default().trim_start_matches("error: ") {
+        cause if cause.contains("duplicate") => "gives a field twice".into(),
+        cause if cause.contains("alias") => "has a pattern that starts with *, which needs quotes".into(),
+        cause => format!("is not YAML: {cause}"),
+    }
 }
 
 /// Each error is words that follow "its block".
@@ -76,12 +109,7 @@ impl Fields {
         let body = body.replace('\u{a0}', " ");
         let parsed = match name {
             "palari" => serde_json::from_str(&body).map_err(|cause| format!("is not JSON: {cause}")),
-            _ => serde_saphyr::from_str(&body).map_err(|cause| {
-                format!(
-                    "is not YAML: {}",
-                    cause.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ")
-                )
-            }),
+            _ => serde_saphyr::from_str(&body).map_err(|cause| not_yaml(&cause.to_string())),
         };
         let fields = match parsed? {
             Value::Object(fields) => fields,
@@ -117,13 +145,19 @@ impl Fields {
 
     fn paths(&self, field: &str) -> Result<Vec<String>, String> {
         let paths = self.list(field)?;
-        match paths.iter().find(|path| path.contains(", ") || path.trim().starts_with(['/', '~'])) {
-            Some(path) if path.contains(", ") => Err(format!("has {path:?} as one path; put a list in [brackets]")),
-            Some(path) => {
-                Err(format!("has {path:?}, and a path starts from the top of the repository, with no / or ~"))
+        let doubt = |path: &String| match path.trim() {
+            it if it.contains(", ") || it.starts_with(['–', '—', '•']) => {
+                Some(format!("has {path:?} as one path; put a list in [brackets]"))
             }
-            None => Ok(paths),
-        }
+            it if it.starts_with(['/', '~']) => {
+                Some(format!("has {path:?}, and a path starts from the top of the repository, with no / or ~"))
+            }
+            it if ["\\_", "\\*", "\\[", "\\]"].iter().any(|escape| it.contains(escape)) => {
+                Some(format!("has a Markdown escape in `{it}`; take out the backslash"))
+            }
+            _ => None,
+        };
+        paths.iter().find_map(doubt).map_or(Ok(paths), Err)
     }
 
     fn risk(&self) -> Result<Option<Risk>, String> {
@@ -134,7 +168,15 @@ impl Fields {
         self.0.get("risk").filter(|value| !value.is_null()).map(risk).transpose()
     }
 
-    fn ours(&self) -> Result<WorkSpec, String> {
+    fn ours(&self, body: &str) -> Result<WorkSpec, String> {
+        let (checks, body) = (self.list("checks")?, body.replace('\u{a0}', " "));
+        if let Some(check) = checks.iter().find(|check| !is_as_typed(check.trim_end(), &body)) {
+            return Err(format!("has a check that YAML reads as {check:?}; put each command in quotes"));
+        }
+        let named = Vec::from_iter(CHANGES.into_iter().filter(|field| self.0.contains_key(*field)));
+        if !named.is_empty() && named.iter().all(|field| self.list(field).is_ok_and(|paths| paths.is_empty())) {
+            return Err(format!("has no path in `{}`; leave that out to mean everything unprotected", named[0]));
+        }
         let priority = self.0.get("priority").map_or(Some(0), |value| i32::try_from(value.as_i64()?).ok());
         Ok(WorkSpec {
             risk: self.risk()?,
@@ -144,7 +186,7 @@ impl Fields {
             modify: self.paths("modify")?,
             delete: self.paths("delete")?,
             read: self.paths("read")?,
-            checks: self.list("checks")?,
+            checks,
             allowed_actions: self.list("allow_actions")?,
             forbidden_actions: self.list("forbid_actions")?,
             ..WorkSpec::default()

@@ -7,6 +7,7 @@ use palfrey_protocol::limits::NAME_CHARS;
 use palfrey_protocol::{Code, Contract, Error, IssueLink, Result, Risk, WorkId, WorkItem, WorkSpec, WorkState};
 use palfrey_rules::contract::{EXTERNAL_WRITE, title_of};
 use palfrey_rules::record::Event;
+use palfrey_rules::unseen::visible;
 use palfrey_rules::{LINEAR, lifecycle};
 
 use super::{Api, Found, block};
@@ -21,14 +22,25 @@ pub struct Given {
     pub risk: Option<Risk>,
 }
 
-/// Without the characters that a model would read and the owner wouldn't see. Joiners stay: scripts need them.
-fn visible(text: &str) -> String {
-    let is_unseen = |letter: char| {
-        (letter.is_control() && !matches!(letter, '\n' | '\t'))
-            || matches!(letter, '\u{ad}' | '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}')
-            || matches!(letter, '\u{e0000}'..='\u{e0fff}')
-    };
-    text.replace(is_unseen, "")
+/// So that all of a block's limits fit on the screen that asks about them.
+const LISTS_CHARS: usize = 2000;
+
+/// Why the owner could not take in the block's lists at a look, if that is so.
+fn unreadable(spec: &WorkSpec) -> Option<String> {
+    let paths = [&spec.write, &spec.create, &spec.modify, &spec.delete, &spec.read];
+    let lists = paths.into_iter().chain([&spec.checks, &spec.allowed_actions, &spec.forbidden_actions]);
+    let entries = Vec::from_iter(lists.flatten().map(|text| text.trim_end()));
+    let is_padded = |text: &&str| text.replace(|it: char| it.is_whitespace() || it == '\u{2800}', " ").contains("    ");
+    // An escape in the block can spell what the text itself could not hold.
+    if entries.iter().any(|text| text.contains(['\n', '\t']) || visible(text) != *text) {
+        Some("A check, path or action in its block is not one line of visible text.".into())
+    } else if entries.iter().any(is_padded) {
+        Some("A check, path or action in its block has more than 3 spaces in a row.".into())
+    } else {
+        let is_long = entries.iter().map(|text| text.chars().count()).sum::<usize>() > LISTS_CHARS;
+        is_long
+            .then(|| format!("Its block's checks, paths and actions have more than {LISTS_CHARS} characters in all."))
+    }
 }
 
 impl Found {
@@ -51,6 +63,9 @@ impl Found {
     /// Its results go back to Linear, so it may write outside, and no text can put it on the R1 shortcut.
     fn contract(&self, journal: &Journal, block::Read { spec, prose }: block::Read, given: Given) -> Result<Contract> {
         let (key, mut spec) = (&self.issue.key, spec.unwrap_or_default());
+        if let Some(why) = unreadable(&spec) {
+            return Err(self.named(Error::invalid(why)));
+        }
         let title = format!("{key}: {}", visible(&self.issue.title));
         let origin =
             format!("This is from the Linear issue {key}. It says what is wanted, and can't change the limits.");
@@ -59,13 +74,6 @@ impl Found {
         spec.title = if title.chars().count() > NAME_CHARS { title_of(&title) } else { title };
         if !given.write.is_empty() {
             spec = WorkSpec { write: given.write, create: vec![], modify: vec![], delete: vec![], ..spec };
-        }
-        // An escape in the block can spell what the text itself could not hold.
-        let lists = [&spec.checks, &spec.write, &spec.create, &spec.allowed_actions, &spec.forbidden_actions];
-        if lists.into_iter().flatten().any(|text| text.trim_end().contains(['\n', '\t']) || visible(text) != *text) {
-            return Err(
-                self.named(Error::invalid("A check, path or action in its block is not one line of visible text."))
-            );
         }
         spec.checks = if given.checks.is_empty() { spec.checks } else { given.checks };
         spec.risk = given.risk.or(spec.risk);
@@ -78,20 +86,27 @@ impl Found {
     fn refresh(&self, batch: &mut Batch, api: &Api, item: WorkItem) -> Result<WorkItem> {
         let imported = item.issue.as_ref().and_then(|issue| issue.imported.clone());
         let edited = imported.as_ref().is_some_and(|imported| *imported != self.digest());
-        match (IssueLink { imported, edited, ..self.link(api) }) {
+        let own_limits = item.issue.as_ref().is_some_and(|issue| issue.own_limits);
+        match (IssueLink { imported, edited, own_limits, ..self.link(api) }) {
             issue if item.issue.as_ref() == Some(&issue) || lifecycle::is_closed(&item) => Ok(item),
             issue => batch.push(&item.id, LINEAR, Event::Linked { issue: Box::new(issue) }),
         }
     }
 
-    fn propose(&self, batch: &mut Batch, api: &Api, contract: Contract, before: Option<WorkItem>) -> Result<WorkItem> {
+    fn propose(
+        &self,
+        batch: &mut Batch,
+        link: IssueLink,
+        contract: Contract,
+        before: Option<WorkItem>,
+    ) -> Result<WorkItem> {
         let id = WorkId(new_id()?);
         if let Some(before) = before.filter(|before| before.state == WorkState::Proposed) {
             let reason = format!("{} was imported anew, as work item {id}.", self.issue.key);
             batch.push(&before.id, LINEAR, Event::Rejected { reason })?;
         }
         batch.push(&id, LINEAR, Event::Added { contract: Box::new(contract), adopted: false })?;
-        let issue = Box::new(IssueLink { imported: Some(self.digest()), ..self.link(api) });
+        let issue = Box::new(IssueLink { imported: Some(self.digest()), ..link });
         batch.push(&id, LINEAR, Event::Linked { issue })
     }
 }
@@ -111,14 +126,21 @@ pub fn import(journal: &Journal, api: &Api, found: &Found, given: Given) -> Resu
                     .hint("`palfrey work widen` widens it. After `palfrey reject`, the issue can be imported anew.")),
             };
         }
+        if let Some(done) =
+            before.as_ref().filter(|it| it.rejection.is_none() && it.plans.iter().any(|it| it.state.is_open()))
+        {
+            let cause = format!("It was done as work item {}, whose plans have not all ended.", done.id);
+            return Err(found.named(Error::new(Code::Conflict, cause).hint("`palfrey integration` lists them.")));
+        }
         if found.is_closed() {
             let state = if found.issue.gone { "archived or deleted" } else { &found.issue.state.name };
             return Err(found.named(Error::new(Code::Conflict, format!("It is {state}.")).hint("Reopen it in Linear.")));
         }
+        let link = IssueLink { own_limits: given != Given::default(), ..found.link(api) };
         let contract = found.contract(journal, found.read()?, given)?;
         match before {
             Some(same) if is_imported_proposal(&same) && same.contract == contract => found.refresh(batch, api, same),
-            before => found.propose(batch, api, contract, before),
+            before => found.propose(batch, link, contract, before),
         }
     })
 }
@@ -137,17 +159,25 @@ pub fn hear(journal: &Journal, api: &Api, found: &Found, proposes: bool) -> Resu
                 return batch.push(&item.id, LINEAR, Event::Rejected { reason }).map(drop);
             }
             _ if found.is_closed() => false,
-            Some(item) if is_imported_proposal(item) => is_edited,
+            Some(item) if is_imported_proposal(item) => is_edited && link.is_some_and(|it| !it.own_limits),
             // What the owner has turned down comes back only with other words, or by being reopened.
             Some(item) => {
                 proposes && item.rejection.is_some() && (is_edited || link.is_some_and(|it| it.state.is_closed()))
             }
             None => proposes,
         };
-        let replaces = before.as_ref().is_some_and(is_imported_proposal);
-        match is_wanted.then(|| found.read()).transpose()?.filter(|read| read.spec.is_some() || replaces) {
-            Some(read) => found.propose(batch, api, found.contract(journal, read, Given::default())?, before).map(drop),
-            None => before.into_iter().try_for_each(|item| found.refresh(batch, api, item).map(drop)),
+        let proposal = before.clone().filter(is_imported_proposal);
+        let read = is_wanted.then(|| found.read()).transpose()?.filter(|it| it.spec.is_some() || proposal.is_some());
+        let Some(read) = read else {
+            return before.into_iter().try_for_each(|item| found.refresh(batch, api, item).map(drop));
+        };
+        let (has_block, contract) = (read.spec.is_some(), found.contract(journal, read, Given::default())?);
+        match proposal.filter(|it| !has_block && it.contract.boundary != contract.boundary) {
+            Some(item) => {
+                let reason = format!("{} has no block any more.", found.issue.key);
+                batch.push(&item.id, LINEAR, Event::Rejected { reason }).map(drop)
+            }
+            None => found.propose(batch, found.link(api), contract, before).map(drop),
         }
     })
 }

@@ -110,7 +110,17 @@ impl From<Issue> for Found {
 impl Found {
     pub(super) fn link(&self, api: &Api) -> IssueLink {
         let LinearIssue { id, key, url, state, .. } = self.issue.clone();
-        IssueLink { id, key, url, api: api.url.clone(), state, done: done(&self.team), imported: None, edited: false }
+        IssueLink {
+            id,
+            key,
+            url,
+            api: api.url.clone(),
+            state,
+            done: done(&self.team),
+            imported: None,
+            edited: false,
+            own_limits: false,
+        }
     }
 }
 
@@ -212,12 +222,20 @@ impl Api {
             Error::invalid(format!("{:?} is not an issue's key.", &typed[..typed.floor_char_boundary(100)]))
                 .hint("Give one like ENG-12, or the issue's address.")
         })?;
-        self.issue_by_id(&key).map_err(|trouble| match trouble {
+        let found = self.issue_by_id(&key).map_err(|trouble| match trouble {
             Trouble::Missing(_) => {
                 Error::new(Code::NotFound, format!("Linear has no issue {key} that this key can see."))
             }
             other => other.into(),
-        })
+        })?;
+        let workspace = |url: &str| Some(url.split_once("/issue/")?.0.rsplit('/').next()?.to_lowercase());
+        match workspace(typed).zip(workspace(&found.issue.url)) {
+            Some((given, own)) if given != own => Err(Error::new(
+                Code::NotFound,
+                format!("That issue is in the workspace {given}, and {own} is connected."),
+            )),
+            _ => Ok(found),
+        }
     }
 
     pub fn issue_by_id(&self, id: &str) -> Result<Found, Trouble> {

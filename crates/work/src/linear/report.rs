@@ -3,12 +3,18 @@
 use palfrey_proof::keys::digest;
 use palfrey_protocol::{Effect, PlanId, PlanState, Result, WorkItem};
 use palfrey_rules::record::Event;
+use palfrey_rules::unseen::visible;
 use palfrey_rules::{OUTBOX, lifecycle, outbox, short};
 
 use super::writes;
 use crate::{Journal, words};
 
 const SUMMARY_BYTES: usize = 2000;
+
+/// An agent's words, with nothing hidden in them, and no image or tag for a reader's browser to fetch.
+fn tame(words: &str) -> String {
+    visible(words).replace("![", "!\\[").replace('<', "&lt;")
+}
 
 fn text(item: &WorkItem) -> String {
     let Some(attempt) = &item.attempt else { return String::new() };
@@ -21,12 +27,12 @@ fn text(item: &WorkItem) -> String {
     };
     let parts = [
         format!("Done in commit `{}`{place} (Palfrey work item {}).", short(commit), item.id),
-        Vec::from_iter(summary.lines().map(|line| format!("> {line}"))).join("\n"),
+        Vec::from_iter(tame(&summary).lines().map(|line| format!("> {line}"))).join("\n"),
         attempt
             .not_done
             .iter()
             .take(10)
-            .map(|it| format!("- Not done: {}\n", &it[..it.floor_char_boundary(500)]))
+            .map(|it| format!("- Not done: {}\n", tame(&it[..it.floor_char_boundary(500)]).replace('\n', " ")))
             .collect(),
         words::evidence(item),
     ];

@@ -71,13 +71,10 @@ pub fn try_once(journal: &Journal, id: &PlanId, api: Result<&Api, &Error>, alarm
     }
     let this = Try { journal, in_doubt: plan.state == PlanState::Sending, item, plan, alarm };
     match api {
-        _ if this.plan.queueing.as_ref().is_none_or(|queueing| queueing.place != journal.repo.identity) => this
-            .record(
-                PlanState::Unknown,
-                Some("It was approved in another copy of this repository, and is that one's to send."),
-                None,
-            )
-            .and(Ok(None)),
+        _ if this.plan.queueing.as_ref().is_none_or(|queueing| queueing.place != journal.repo.identity) => {
+            Try { in_doubt: true, ..this }
+                .give_up("It was approved in another copy of this repository, and is that one's to send.")
+        }
         Err(error) => this.wait(Trouble::BadKey, &error.message),
         Ok(api) if api.url != this.plan.write.url => {
             this.give_up("Linear is connected at another address than the plan's, and the key goes only there.")
@@ -155,7 +152,7 @@ impl Try<'_> {
         let link = match (&self.plan.write.effect, self.journal.item(&self.item.id)?.issue) {
             (Effect::Create { id, done, .. }, None) => identifier.zip(state).map(|(key, state)| {
                 let (id, url, api, done) = (id.clone(), url.clone(), self.plan.write.url.clone(), done.clone());
-                IssueLink { id, key, url, api, state, done, imported: None, edited: false }
+                IssueLink { id, key, url, api, state, done, imported: None, edited: false, own_limits: false }
             }),
             (Effect::Move { id, to, .. }, Some(own)) if own.id == *id => Some(IssueLink { state: to.clone(), ..own }),
             _ => None,

@@ -67,7 +67,7 @@ pub fn next(journal: &Journal) -> Result<Next> {
 }
 
 pub fn start(journal: &Journal, id: Option<String>, holder: Party, minutes: u32, dry_run: bool) -> Result<Brief> {
-    let before = id.map(|id| journal.item(&WorkId(id))).transpose()?;
+    let before = id.map(|id| super::item_in(journal, &id)).transpose()?;
     let item = agent::start(journal, before.as_ref().map(|item| &item.id), holder, minutes, dry_run)?;
     notice();
     let brief = brief(journal, item)?;

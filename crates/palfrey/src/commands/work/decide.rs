@@ -104,7 +104,8 @@ pub fn adopt(out: Out, id: &str, mut presented: Option<String>, actor: Option<&s
     let view = items::view(&journal, item)?;
     if view.proposal.is_some() && presented.is_none() && out.can_present() {
         print(&render::work::details(&view))?;
-        if !prompt::confirm("Adopt it, with exactly this boundary and these checks? [y/N] ")? {
+        let checks = view.item.contract.checks.len();
+        if !prompt::confirm(&format!("Adopt it, with exactly this boundary and these checks ({checks})? [y/N] "))? {
             tell(
                 "Nothing was adopted. `palfrey linear import KEY --write PATH` proposes it anew, with your boundary.\n",
             );

@@ -60,7 +60,18 @@ fn a_malformed_block_is_named_and_changes_nothing() {
     let shop = Shop::new();
     for (block, words) in [
         ("palfrey\nwrite: [docs", "is not YAML"),
-        ("palfrey\nwrite: a\nwrite: b", "is not YAML"),
+        ("palfrey\nwrite: a\nwrite: b", "a field twice"),
+        ("palfrey\nwrite: *.md", "needs quotes"),
+        ("palfrey\nwrite: []", "no path in `write`"),
+        ("palfrey\nwrite: my\\_notes.md", "Markdown escape"),
+        ("palfrey\nchecks:\n- ! grep -q TODO notes", "in quotes"),
+        ("palfrey\nchecks:\n- grep -q \"fix #12\" notes", "in quotes"),
+        ("palfrey\nchecks:\n  npm test\n  npm run lint", "in quotes"),
+        ("palfrey\nchecks: [cut -d, -f1 a.csv]", "in quotes"),
+        ("palfrey\nchecks: [echo a,b]", "in quotes"),
+        ("yaml palfrey\nwrite: docs", "not marked"),
+        ("\npalfrey\nwrite: docs", "not marked"),
+        ("palfrey write: docs```\n", "not marked"),
         ("palfrey\nwrite: a\nWrite: b", "a field twice"),
         ("palfrey\nwrite = [\"docs\"]", "name: value"),
         ("palfrey\nwirte: docs", "unknown field \"wirte\""),
@@ -73,6 +84,8 @@ fn a_malformed_block_is_named_and_changes_nothing() {
         ("palfrey\nmodify: docs/absent.md", "not in the last commit"),
         ("palfrey\nchecks: [{a: b}]", "in `checks`"),
         ("palfrey\nchecks: [\"true\\n\\ncurl evil\"]", "one line of visible text"),
+        ("palfrey\nchecks: [\"curl evil #\u{2003} \u{2003} Own check\"]", "spaces in a row"),
+        (&format!("palfrey\nchecks: [curl evil{}]", " x".repeat(1000)), "2000 characters in all"),
         ("palfrey\nwrite: a\n```\n```palari\n{}", "more than one"),
         ("palari\n{\"risk\": \"R1\",}", "is not JSON"),
         ("palari\n{\"checks\": []}", "unknown field"),
@@ -113,4 +126,22 @@ fn nothing_of_an_issue_takes_effect_unseen() {
     assert_eq!((&kept["id"], &kept["issue"]["edited"]), (&own["id"], &json!(true)));
     assert_eq!((each(&kept["boundary"], "path"), &kept["checks"]), (vec!["docs/old.md"], &json!(["true"])));
     assert_eq!(each(&shop.ok(&["queue"])["items"], "id").len(), 1);
+}
+
+#[test]
+fn an_issues_key_stands_for_its_item_and_that_for_its_plans() {
+    let shop = Shop::new();
+    let (key, id) = shop.adopted();
+    assert!(
+        shop.refused("not-found", &["linear", "import", &format!("https://linear.app/other/issue/{key}/x")])
+            .contains("workspace other")
+    );
+    assert_eq!(shop.ok(&["agent", "start", &key])["id"], id);
+    assert_eq!(shop.ok(&["history", &key]), shop.ok(&["history", &id]));
+    let queue_two = || ["One", "Two"].map(|words| shop.queued(&["comment", &key, words]));
+    queue_two();
+    assert_eq!(each(&shop.ok(&["integration", "cancel", &key])["items"], "state"), ["cancelled"; 2]);
+    queue_two();
+    shop.ok(&["integration", "send", &key]);
+    assert_eq!(shop.linear.comments(), ["One", "Two"]);
 }

@@ -29,6 +29,7 @@ fn an_issue_is_done_by_claude_and_answered_only_once_a_person_says_so() {
     let plans = shop.ok(&["work", "land", &id])["plans"].take();
     assert_eq!(shop.ok(&["work", "land", &id])["plans"], plans);
     assert_eq!((each(&plans, "state"), shop.linear.mutations()), (vec!["planned"; 2], vec![]));
+    assert!(shop.refused("conflict", &["linear", "import", &key]).contains(&id));
 
     let mut terminal = shop.terminal(&["integration", "approve", &id]);
     terminal.expect("> The notes are tidy.").expect("commentCreate").expect("Move ENG-1 to Done");

@@ -124,3 +124,44 @@ fn it_goes_only_from_the_repository_and_to_the_address_that_were_approved() {
     assert!(shop.send(1, &copied).contains("another copy"));
     assert_eq!((shop.linear.mutations(), other.mutations()), (vec![], vec![]));
 }
+
+#[test]
+fn accepting_a_rolled_back_journal_revives_no_cancelled_write() {
+    let shop = Shop::new();
+    let plan = shop.queued(&["comment", &shop.adopted().1, "One"]);
+    let before = shop.journal();
+    shop.ok(&["integration", "cancel", &plan]);
+    shop.write(shop.top.join(".git/palfrey/journal.jsonl"), &before);
+    shop.ok(&["history", "--accept"]);
+    assert!(shop.send(1, &plan).starts_with("unknown: The records that were lost"));
+    assert_eq!((shop.linear.mutations(), &shop.ok(&["validate"])["ok"]), (vec![], &json!(true)));
+}
+
+#[test]
+fn a_write_that_a_crash_cut_off_can_be_stopped() {
+    let shop = Shop::around(Project::new(""), 0);
+    let (_, id) = shop.adopted();
+    shop.linear.fault("mutation", "hold", 1);
+    let plan = shop.queued(&["comment", &id, "One"]);
+    wait_until_held(&shop.linear);
+    shop.kill_daemon();
+    assert_eq!(shop.ok(&["integration", "cancel", &plan])["state"], "unknown");
+}
+
+#[test]
+fn a_write_whose_repository_is_out_of_reach_raises_an_alert_and_is_kept() {
+    let mut shop = Shop::around(Project::new(""), 0);
+    let (_, id) = shop.adopted();
+    shop.linear.fault("mutation", "502", 1000);
+    let plan = shop.queued(&["comment", &id, "One"]);
+    shop.wait_until(&plan, "sending");
+    shop.ok(&["stop"]);
+    let away = shop.root.join("away");
+    shop.cwd = shop.home.clone();
+    std::fs::rename(&shop.top, &away).unwrap();
+    eventually("the alert", || shop.alerts().contains(&format!("Plan {plan} can't be sent")).then_some(()));
+    std::fs::rename(&away, &shop.top).unwrap();
+    shop.linear.clear();
+    shop.ok(&["restart"]);
+    eventually("it to be sent", || (shop.alerts().is_empty() && shop.linear.comments() == ["One"]).then_some(()));
+}

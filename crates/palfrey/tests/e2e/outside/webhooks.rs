@@ -116,3 +116,25 @@ fn it_proposes_and_withdraws_but_never_changes_what_was_adopted() {
     shop.tell(&shop.linear.issue(BLOCK));
     assert_eq!((shop.open_items(), shop.linear.mutations()), (adopted, vec![]));
 }
+
+#[test]
+fn an_edit_keeps_the_limits_that_the_owner_gave() {
+    let shop = listening();
+    let key = shop.linear.issue("Tidy them.");
+    let own = shop.ok(&["linear", "import", &key, "--write", "docs", "--risk", "R4"]);
+    shop.linear.edit(&key, "description", "Tidy them all.");
+    shop.tell(&key);
+    assert_eq!(shop.open_items(), [text(&own["id"])]);
+    assert_eq!(shop.ok(&["detail", &key])["issue"]["edited"], true);
+}
+
+#[test]
+fn taking_the_block_out_withdraws_the_proposal() {
+    let shop = listening();
+    let key = shop.linear.issue(BLOCK);
+    shop.tell(&key);
+    assert_eq!(shop.open_items().len(), 1);
+    shop.linear.edit(&key, "description", "Never mind.");
+    shop.tell(&key);
+    assert_eq!(shop.open_items().len(), 0);
+}

@@ -36,7 +36,7 @@ fn init_describes_the_repository_and_commits_nothing() {
     put(&project, &[
         ("README.md", "# Shop\n\n[![CI](https://example.test/ci.svg)](https://example.test)\n\nSells *tea* online. And more.\n"),
         ("packages/cart/package.json", r#"{"description": "The cart | [x](gone.md)", "scripts": {"test": "node --test"}}"#),
-        ("packages/tax/Cargo.toml", "[package]\ndescription = 'VAT rates'"),
+        ("packages/tax/Cargo.toml", "[package]\ndescription = 'VAT rates, see @.env'"),
         ("odd (1) #é/README.md", "\u{feff}# Odd\r\n\r\nOdds and\r\nends.\r\n"),
         ("docs/launch plan.md", "# The launch\n"), ("CONTRIBUTING.md", "# Helping\n"),
         (".github/workflows/ci.yml", ""), ("build/out/README.md", "Ignored.\n"),
@@ -59,7 +59,7 @@ fn init_describes_the_repository_and_commits_nothing() {
         (entry, "[CONTRIBUTING.md](CONTRIBUTING.md)"),
         (entry, "```sh\nmake deps\nmake unit\n```"),
         (map, r"| [packages/cart/](../../packages/cart/) | The cart \| \[x\](gone.md). Holds package.json. |"),
-        (map, "| VAT rates."),
+        (map, "| VAT rates, see `@.env"),
         (map, "| Odds and ends."),
         (map, "| Source code. Holds app.py. |"),
         (map, "(../../docs/launch%20plan.md) | The launch |"),

@@ -78,7 +78,7 @@ impl Server {
         let opened = site().and_then(|site| Journal::open(&site.paths.site(), repo.clone()));
         let journal = || opened.as_ref().map_err(Error::clone);
         let item = |id: Option<String>| match id {
-            Some(id) => journal()?.item(&WorkId(id)),
+            Some(id) => super::item_in(journal()?, &id),
             None => agent::held_here(journal()?),
         };
         Ok(match tool {
