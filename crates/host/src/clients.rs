@@ -122,9 +122,11 @@ pub fn add(cx: &Context, params: rpc::AddClient) -> Result<Credential> {
 
 /// The client that goes may have made a code or a link, or seen one.
 fn revoking(cx: &Context, revoke: impl FnOnce(&Store) -> Result<()>) -> Result<Done> {
-    let done = cx.apply(revoke)?;
+    let (is_repeat, done) = (cx.is_repeat(), cx.apply(revoke)?);
     let state = &mut *cx.host.lock();
-    (state.links, state.invitation) = Default::default();
+    if !is_repeat {
+        (state.links, state.invitation) = Default::default();
+    }
     cx.host.send_roster(state).and(Ok(done))
 }
 

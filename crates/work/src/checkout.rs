@@ -118,7 +118,8 @@ impl<'a> Checkout<'a> {
             fs::copy(self.ledger.join("index"), dot_git.join("index"))?;
             if selection.is_none() {
                 fs::write(dot_git.join("objects/info/alternates"), repo.objects().as_os_str().as_encoded_bytes())?;
-                if_present(fs::copy(repo.common.join("shallow"), dot_git.join("shallow")))?;
+                let shallow = if_present(crate::repo::read_small(&repo.common.join("shallow")))?;
+                shallow.into_iter().try_for_each(|ids| fs::write(dot_git.join("shallow"), ids))?;
             }
             std::io::Result::Ok(())
         };

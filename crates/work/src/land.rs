@@ -117,6 +117,8 @@ pub fn land(
         }
     };
 
+    // The checks may have taken minutes.
+    crate::exposure::check(&journal.site, repo)?;
     let landed = journal.write(|batch| {
         let now = batch.item(&item.id)?;
         if now.landing != item.landing {

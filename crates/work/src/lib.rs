@@ -7,6 +7,7 @@ mod checkout;
 pub mod checks;
 mod commits;
 pub mod docs;
+pub mod exposure;
 mod git;
 pub mod hook;
 mod ignores;

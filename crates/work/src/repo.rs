@@ -1,11 +1,11 @@
 //! Finding a repository and naming paths in it. This starts no process, because a hook does it on every tool call.
 
 use std::fs;
+use std::io::{self, Read};
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use palfrey_os::Facts;
-use palfrey_os::Real;
+use palfrey_os::{Facts, Opening, Real};
 use palfrey_proof::keys::digest;
 use palfrey_protocol::{Error, Result};
 use palfrey_rules::path;
@@ -38,7 +38,7 @@ impl Repo {
         let Some((top, git_dir)) = folder.ancestors().find_map(|top| Some((top, git_dir(top)?))) else {
             return Ok(None);
         };
-        let (common, worktree) = match fs::read_to_string(git_dir.join("commondir")) {
+        let (common, worktree) = match read_small(&git_dir.join("commondir")) {
             Ok(relative) => {
                 (git_dir.join(relative.trim()), git_dir.file_name().unwrap_or_default().display().to_string())
             }
@@ -72,7 +72,7 @@ impl Repo {
             "" => self.project().to_owned(),
             name => {
                 let record = self.common.join("worktrees").join(name);
-                record.join(fs::read_to_string(record.join("gitdir")).ok()?.trim()).parent()?.to_owned()
+                record.join(read_small(&record.join("gitdir")).ok()?.trim()).parent()?.to_owned()
             }
         };
         Self::find(&top).ok()?.filter(|found| found.common == self.common && found.worktree == worktree)
@@ -108,11 +108,22 @@ impl Repo {
     }
 }
 
+/// One of git's own files, for which a run may have put a link, a pipe or something huge.
+pub(crate) fn read_small(path: &Path) -> io::Result<String> {
+    const MOST_BYTES: u64 = 16 << 20;
+    let file = fs::File::options().read(true).warily().open(path)?;
+    if file.metadata()?.is_file() {
+        io::read_to_string(file.take(MOST_BYTES))
+    } else {
+        Err(io::Error::other("it is not a file"))
+    }
+}
+
 fn git_dir(top: &Path) -> Option<PathBuf> {
     let dot_git = top.join(".git");
     let folder = match dot_git.metadata().ok()? {
         found if found.is_dir() => dot_git,
-        found if found.is_file() => top.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim()),
+        found if found.is_file() => top.join(read_small(&dot_git.real().ok()?).ok()?.strip_prefix("gitdir:")?.trim()),
         _ => return None,
     };
     folder.join("HEAD").exists().then_some(folder)

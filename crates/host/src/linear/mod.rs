@@ -44,6 +44,7 @@ pub fn issue(cx: &Context, params: rpc::GetIssue) -> Result<LinearIssue> {
 
 pub fn import(cx: &Context, params: rpc::ImportIssue) -> Result<WorkView> {
     let rpc::ImportIssue { project, issue, write, checks, risk } = params;
+    cx.check_unused()?;
     let (journal, api) = (journal(cx.host, &project)?, api(cx.host)?);
     let found = api.issue(&issue)?;
     let given = Given { write: write.unwrap_or_default(), checks: checks.unwrap_or_default(), risk };

@@ -28,6 +28,8 @@ pub struct Open {
     /// A client that can't approve can't invite one that can.
     may_approve: bool,
     links: bool,
+    /// The request that opened it, and its answer.
+    given: Option<(String, Invitation)>,
 }
 
 /// It keeps its answers, since a client asks again when one is lost.
@@ -54,6 +56,7 @@ impl Open {
             is_used: false,
             may_approve: true,
             links: false,
+            given: None,
         })
     }
 
@@ -106,6 +109,10 @@ fn malformed() -> Error {
 
 pub fn invite(cx: &Context, params: rpc::InviteClient) -> Result<Invitation> {
     let (host, mut open) = (cx.host, Open::new(Time::now())?);
+    let given = host.lock().invitation.as_ref().and_then(|open| open.given.clone());
+    if let Some((_, invitation)) = given.filter(|(request, _)| cx.request().as_ref() == Some(request)) {
+        return Ok(invitation);
+    }
     let inviter = cx.who.client.as_ref().map(|id| host.lock().store.client(id)).transpose()?.flatten();
     open.may_approve = inviter.is_none_or(|it| it.kind != ClientKind::Paired || it.approval_key.is_some());
     open.links = params.link == Some(true);
@@ -135,14 +142,12 @@ pub fn invite(cx: &Context, params: rpc::InviteClient) -> Result<Invitation> {
     let link = app.map_or(format!("{address}/#pair={code}"), |app| format!("{app}/#pair={code}&at={address}"));
     let qr = QrCode::with_error_correction_level(&link, EcLevel::L).map_err(Error::doing("make a QR code"))?;
     let squares = Vec::from_iter(qr.to_colors().into_iter().map(|color| if color == Color::Dark { '1' } else { '0' }));
-    Ok(Invitation {
-        code,
-        address,
-        link,
-        qr: squares.chunks(qr.width()).map(String::from_iter).collect(),
-        client,
-        expires_at,
-    })
+    let qr = squares.chunks(qr.width()).map(String::from_iter).collect();
+    let invitation = Invitation { code, address, link, qr, client, expires_at };
+    if let Some(open) = host.lock().invitation.as_mut().filter(|open| open.client == invitation.client) {
+        open.given = cx.request().map(|request| (request, invitation.clone()));
+    }
+    Ok(invitation)
 }
 
 pub fn uninvite(cx: &Context, params: rpc::Uninvite) -> Result<Done> {

@@ -10,8 +10,8 @@ use palfrey_runner::control::Setup;
 use palfrey_runner::{refused, tools};
 use palfrey_sandbox::{Backend, Boundary};
 use palfrey_store::Record;
-use palfrey_work::Repo;
 use palfrey_work::steps::Job;
+use palfrey_work::{Repo, exposure};
 
 use crate::agents::{Agents, Installed, billing, locate};
 use crate::environment::{Lent, inherited, named, select};
@@ -137,6 +137,7 @@ pub fn build(host: &Host, agents: &Agents, lent: &Lent, task: &Task, record: &Re
     if let Some((work, project)) = run.work.as_ref().zip(run.project.as_deref()) {
         let repo = Repo::at(project)?;
         let mut confinement = confinement::of(paths, agents, &owner_env, &repo, setup.backend.clone(), &host.program)?;
+        confinement.boundary.write.iter().try_for_each(|folder| exposure::note(&paths.site(), folder))?;
         // The checks run what the builder wrote.
         confinement.boundary.home_closed = home_closed;
         let job = Job {
@@ -156,7 +157,8 @@ pub fn build(host: &Host, agents: &Agents, lent: &Lent, task: &Task, record: &Re
         };
         move_to_checkout(&mut setup, &job, &repo)?;
     }
-    setup.boundary.check().map_err(refused).and(Ok(setup))
+    setup.boundary.check().map_err(refused)?;
+    setup.boundary.write.iter().try_for_each(|folder| exposure::note(&paths.site(), folder)).and(Ok(setup))
 }
 
 /// Without the owner's settings, such an agent might send the task to another model's service than they chose.

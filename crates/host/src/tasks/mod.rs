@@ -230,6 +230,10 @@ pub fn delete(cx: &Context, params: rpc::DeleteTask) -> Result<Done> {
         Ok(task.id.0)
     })?;
     let id = TaskId(id);
+    // This is a repeat, and an import has since made a task with that id.
+    if cx.host.lock().store.undeleted_task(&id)?.is_some() {
+        return Ok(rpc::DONE);
+    }
     let unfinished = cx.host.lock().store.unfinished_runs_of(&id, u32::MAX)?;
     // Nothing of a deleted task starts later.
     for Run { id: run_id, status, turns, .. } in unfinished {

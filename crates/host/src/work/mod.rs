@@ -58,6 +58,7 @@ pub fn output(cx: &Context, params: rpc::ReadOutput) -> Result<Output> {
 }
 
 pub fn add(cx: &Context, params: rpc::AddWork) -> Result<WorkView> {
+    cx.check_unused()?;
     let project = resolve_project(&cx.host.paths, &params.project)?;
     crate::tasks::check_project(cx, &cx.host.lock().store, &project)?;
     // Paths are typed from the project's folder, which may lie inside its repository.
@@ -147,7 +148,10 @@ pub fn land(cx: &Context, params: rpc::LandWork) -> Result<WorkView> {
 }
 
 pub fn push(cx: &Context, params: rpc::PushWork) -> Result<Pushed> {
-    push::push(&journal(cx.host, &params.project)?, &params.id)
+    cx.check_unused()?;
+    let pushed = (!cx.is_repeat()).then(|| push::push(&journal(cx.host, &params.project)?, &params.id)).transpose()?;
+    let first = cx.change(|_, _| serde_json::to_string(&pushed).map_err(Error::doing("encode the result")))?;
+    serde_json::from_str(&first).map_err(Error::doing("read the first result"))
 }
 
 pub fn notice(cx: &Context, _: rpc::NoticeWork) -> Result<Done> {

@@ -180,6 +180,10 @@ pub fn release(host: &Host, run: &Run) -> Result<()> {
         return palfrey_work::remove_checkout(&host.paths.site(), &run.id);
     }
     let reason = match &run.status {
+        // Git's complaints can quote the owner's files, and a run in place can read the journal.
+        Status::Failed { failure } if failure.message.contains("git ") => {
+            format!("Its run failed. `palfrey runs show {}` says why.", run.id)
+        }
         Status::Failed { failure } => format!("Its run failed. {}", failure.message),
         Status::Limited { message, .. } => format!("Its agent reached a limit. {message}"),
         other => format!("Its run was {}.", other.name()),

@@ -164,6 +164,12 @@ pub enum Work {
     },
     /// Declare the changes outside its boundary, in your working tree, to be your own
     Excuse { id: String },
+    /// Declare the links and settings in this repository's git folder, which a run could write, to be your own
+    Trust {
+        /// Don't ask
+        #[arg(long)]
+        yes: bool,
+    },
     /// Send it back to its builder with a comment
     RequestChanges {
         id: String,

@@ -149,6 +149,13 @@ fn a_repeated_request_is_harmless_and_a_reused_id_is_refused() {
         world.rpc(&token, "taskrun.delete", delete).ok()
     );
     assert_eq!(world.rpc(&token, "clients.add", json!({ "label": "other", "request_id": "b" })).code(), "conflict");
+
+    let revoke = json!({ "id": world.ok(&["clients", "add", "old"])["id"], "request_id": "d" });
+    let invite = || world.rpc(&token, "clients.invite", json!({ "request_id": "e" })).ok();
+    world.rpc(&token, "clients.revoke", revoke.clone()).ok();
+    let invitation = invite();
+    world.rpc(&token, "clients.revoke", revoke).ok();
+    assert_eq!(invite(), invitation);
 }
 
 #[test]

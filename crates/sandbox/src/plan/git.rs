@@ -51,7 +51,7 @@ fn submodule_worktree(git_folder: &Path) -> Option<PathBuf> {
     git_folder.join(values(&git_folder.join("config"), "core", "worktree").pop()?).canonicalize().ok()
 }
 
-fn is_git_folder(folder: &Path) -> bool {
+pub fn is_git_folder(folder: &Path) -> bool {
     (folder.join("HEAD").is_file() && folder.join("objects").is_dir() && folder.join("refs").is_dir())
         || !values(&folder.join("config"), "core", "repositoryformatversion").is_empty()
 }

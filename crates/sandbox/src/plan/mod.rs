@@ -186,7 +186,12 @@ impl Planner<'_> {
 
     fn planted_link<'t>(&self, trace: &'t Trace) -> Option<&'t PathBuf> {
         let in_project_settings = |link: &Path| link.ancestors().any(|path| self.plan.watched.contains(path));
-        trace.links.iter().find(|link| self.plan.policy.access(link) == Access::Write || in_project_settings(link))
+        // Another run may be at work in that repository.
+        let in_git_folder = |link: &Path| {
+            link.parent().is_some_and(git::is_git_folder) && self.plan.policy.access(&trace.real) != Access::Read
+        };
+        let is_writable = |link: &Path| self.plan.policy.access(link) == Access::Write;
+        trace.links.iter().find(|link| is_writable(link) || in_project_settings(link) || in_git_folder(link))
     }
 
     fn refuse_planted(&self, trace: &Trace) -> Result<(), Error> {

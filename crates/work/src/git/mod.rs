@@ -14,16 +14,17 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::LazyLock;
-use std::{env, fs, thread};
+use std::{env, thread};
 
 pub use blobs::Blobs;
 pub use objects::{Delta, Objects, parse_raw};
 pub use owner::Head;
 use palfrey_disk::{create_once, make_dir};
-use palfrey_os::Starting;
+use palfrey_os::{Real, Starting};
 use palfrey_protocol::{Code, Error, Result};
 
 use crate::Repo;
+use crate::repo::read_small;
 
 /// These would point git at another repository, or show it a false history.
 #[rustfmt::skip]
@@ -134,6 +135,15 @@ impl Git {
         waited.map_err(Error::doing("run git"))
     }
 
+    /// Gives its output to another, without holding it.
+    pub fn pipe_into(mut self, next: Self) -> Result<()> {
+        let (reader, writer) = std::io::pipe().map_err(Error::doing("make a pipe"))?;
+        self.command.as_mut().map_err(|error| error.clone())?.stdout(writer);
+        let taking = next.command?.stdin(reader).spawn().map_err(Error::doing("start git"))?;
+        let (given, taken) = (self.run(), taking.wait_with_output().map_err(Error::doing("run git"))?);
+        given.and_then(|()| if taken.status.success() { Ok(()) } else { Err(failure(&next.verb, &taken)) })
+    }
+
     /// The start of its output. The closed pipe then stops it.
     pub fn start(self, bytes: usize) -> Result<Vec<u8>> {
         let (mut child, mut start) = (self.spawn()?, Vec::new());
@@ -187,7 +197,8 @@ pub fn joined<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Vec<u8> {
 }
 
 fn uses_sha256(repo: &Repo) -> bool {
-    let config = fs::read_to_string(repo.common.join("config")).unwrap_or_default().to_lowercase();
+    let config =
+        repo.common.join("config").real().and_then(|path| read_small(&path)).unwrap_or_default().to_lowercase();
     config.lines().any(|line| line.trim_start().starts_with("objectformat") && line.contains("sha256"))
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use palfrey_os::files::name_from;
 use palfrey_protocol::limits::LISTED_ENTRIES;
-use palfrey_protocol::{Error, FileKind, PathChange, Result};
+use palfrey_protocol::{Code, Error, FileKind, PathChange, Result};
 use palfrey_rules::boundary::Boundary;
 use palfrey_rules::policy::{self, Policy};
 use palfrey_rules::short;
@@ -55,6 +55,34 @@ impl<'a> Objects<'a> {
         std::fs::write(info.join("alternates"), repo.objects().as_os_str().as_encoded_bytes())
             .map_err(Error::doing("write to a temp folder"))?;
         Ok(Self { repo, folder, scratch: Some(scratch) })
+    }
+
+    /// A private copy of all that a diff of these commits reads. Git takes a stored object's name on trust, and a run in
+    /// place can store any bytes under it, but each copy is named anew by its bytes. So a false one is missing there.
+    pub(super) fn verified(&self, from: &str, to: &str) -> Result<Self> {
+        let named =
+            self.git(&["rev-parse", from, to, &format!("{from}^{{tree}}"), &format!("{to}^{{tree}}")]).text()?;
+        let raw = self.git(&["diff-tree", "-r", "-t", "-z", "--raw", "--no-renames", from, to]).bytes()?;
+        let mut ids = named + "\n";
+        for head in fields(&raw).step_by(2).map(String::from_utf8_lossy) {
+            let words = Vec::from_iter(head.trim_start_matches(':').split(' '));
+            let sides = words.iter().zip(words.iter().skip(2)).take(2);
+            ids.extend(sides.filter(|(mode, _)| !["000000", "160000"].contains(mode)).map(|(_, id)| format!("{id}\n")));
+        }
+        let scratch = tempfile::tempdir_in(&self.folder).map_err(Error::doing("make a scratch folder"))?;
+        palfrey_disk::make_dir(&scratch.path().join("objects/pack"))?;
+        let folder = make_folder(self.repo, scratch.path(), &format!("{BARE}fsync = none\n"))?;
+        let copy = Self { repo: self.repo, folder, scratch: Some(scratch) };
+        let pack =
+            self.git(&["pack-objects", "--quiet", "--stdout", "--window=0", "--compression=0"]).input(ids.clone());
+        pack.pipe_into(copy.git(&["index-pack", "--stdin"]))?;
+        match copy.git(&["cat-file", "--batch-check"]).input(ids).text()?.lines().find(|it| it.ends_with("missing")) {
+            None => Ok(copy),
+            Some(line) => {
+                Err(Error::new(Code::Tampered, format!("Git's object {} is not what its name says.", short(line)))
+                    .hint("A run may have replaced it. `git fsck` names each such object."))
+            }
+        }
     }
 
     pub fn git(&self, args: &[&str]) -> Git {

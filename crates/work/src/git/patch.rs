@@ -18,8 +18,9 @@ impl Objects<'_> {
         cursor: Option<&str>,
     ) -> Result<Page<FilePatch>> {
         let skipped = cursor.map_or(Ok(0), str::parse).map_err(|_| Error::invalid("That is not a cursor."))?;
-        let deltas = self.raw_diff(&["-M", from, to], vec![])?;
-        let mut child = self.git(&["diff-tree", "-r", "-p", "-M", "--ignore-submodules=none", from, to]).spawn()?;
+        let sound = self.verified(from, to)?;
+        let deltas = sound.raw_diff(&["-M", from, to], vec![])?;
+        let mut child = sound.git(&["diff-tree", "-r", "-p", "-M", "--ignore-submodules=none", from, to]).spawn()?;
         let output = child.stdout.take().ok_or_else(|| Error::doing("read git's diff")("it has no output"))?;
         let mut page =
             read_page(BufReader::new(output), &deltas, is_wanted, skipped).map_err(Error::doing("read git's diff"))?;
@@ -30,7 +31,7 @@ impl Objects<'_> {
         }
         let mut room = PAGE_BYTES;
         for patch in page.items.iter_mut().filter(|patch| patch.binary && patch.after.is_some()) {
-            self.reveal(from, to, patch, &mut room)?;
+            sound.reveal(from, to, patch, &mut room)?;
         }
         Ok(page)
     }

@@ -34,6 +34,7 @@ pub struct Journal {
 impl Journal {
     /// Fails if it has been tampered with. A repository with no journal has an empty one, until the first write.
     pub fn open(site: &Site, repo: Repo) -> Result<Self> {
+        crate::exposure::check(site, &repo)?;
         let journal = Self::unchecked(site, repo)?;
         if journal.files.exist() && journal.index.tail(&journal.repo, &journal.files.stamp())?.is_none() {
             let _lock = journal.files.lock()?;

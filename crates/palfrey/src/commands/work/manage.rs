@@ -1,16 +1,20 @@
 //! `work`.
 
+use std::collections::BTreeSet;
+
 use palfrey_host::this_environment;
-use palfrey_protocol::{Result, WorkId, WorkSpec, rpc};
+use palfrey_protocol::{Code, Error, Result, WorkId, WorkSpec, rpc};
 use palfrey_rules::OWNER;
 use palfrey_work::caller::{party, require_owner};
-use palfrey_work::{agent, init, items, land, push};
+use palfrey_work::{agent, exposure, init, items, land, push};
+use serde_json::json;
 
 use super::{changed, confine, find, here, notice};
 use crate::args::Wait;
 use crate::args::work::{Host, NewItem, Work};
-use crate::commands::{connect, input};
+use crate::commands::{connect, input, site};
 use crate::follow::watch_item;
+use crate::prompt;
 use crate::render::text::{block, line};
 use crate::render::{self, DIM, Exit, Out, WARN};
 
@@ -18,6 +22,7 @@ pub fn dispatch(out: Out, command: Work, actor: Option<&str>) -> Result<Exit> {
     let as_owner = |id: &str, act: &str| require_owner(actor, act).and_then(|()| find(id));
     let (journal, item) = match command {
         Work::Init { host, strict_git } => return init(out, &host, strict_git),
+        Work::Trust { yes } => return require_owner(actor, "trust a repository").and_then(|()| trust(out, yes)),
         Work::Add(item) => return add(out, *item, actor),
         Work::Run { id, agent, reviewer, wait } => return run(out, &id, agent, reviewer, wait),
         Work::Push { id } => {
@@ -108,4 +113,23 @@ fn run(out: Out, id: &str, agent: Option<String>, reviewer: Option<String>, wait
     let (project, environment) = (journal.repo.top.clone(), Some(this_environment()));
     let view = client.call(rpc::RunWorkItem { project, id: item.id, agent, reviewer, environment })?;
     watch_item(out, &mut client, view, wait.detach)
+}
+
+fn trust(out: Out, yes: bool) -> Result<Exit> {
+    let listed = |doubts: &BTreeSet<String>| String::from_iter(doubts.iter().map(|it| format!("  {}\n", line(it))));
+    let agrees = |doubts: &BTreeSet<String>| {
+        if !yes && out.is_interactive() {
+            render::tell(&format!("In its git folder:\n{}", listed(doubts)));
+        }
+        if yes || (out.is_interactive() && prompt::confirm("Is all of that your own doing? [y/N] ")?) {
+            return Ok(());
+        }
+        let hint = (!out.is_interactive()).then(|| "To mean it with no terminal, add --yes.".to_owned());
+        Err(Error { hint, ..Error::new(Code::Forbidden, "Nothing was trusted.") })
+    };
+    let trusted = exposure::trust(&site()?.paths.site(), &super::repo()?, agrees)?;
+    out.show(&json!({ "ok": true, "trusted": trusted }), |_| match trusted.is_empty() {
+        true => "Nothing in its git folder is in doubt.\n".into(),
+        false => format!("Palfrey now lets git obey these:\n{}", listed(&trusted)),
+    })
 }

@@ -4,6 +4,7 @@ mod approval;
 mod by_hand;
 mod docs;
 mod escapes;
+mod exposure;
 mod hooks;
 mod init;
 mod journal;
