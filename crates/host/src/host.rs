@@ -86,6 +86,7 @@ impl Host {
     /// Opens the store and takes up the runs that an earlier daemon left. Call it inside a tokio runtime, and only
     /// while holding the daemon's lock.
     pub fn open(paths: Paths, port: u16, outside: Outside) -> Result<Self> {
+        crate::backup::check_whole(&paths)?;
         let database = paths.database();
         // SQLite would make it readable by all, and gives its other files this one's mode.
         open_private(&database)?;

@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod attachments;
+pub mod backup;
 pub mod browser;
 mod checkup;
 mod clients;

@@ -143,7 +143,7 @@ impl Paths {
     }
 
     /// Reads a leading `~` as the owner's home.
-    pub(crate) fn expand(&self, path: &Path) -> PathBuf {
+    pub fn expand(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.home.join(rest))
     }
 }

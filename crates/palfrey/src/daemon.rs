@@ -98,7 +98,7 @@ impl Site {
     }
 
     /// Takes the lock that the daemon holds for its whole life. Returns None if a daemon is answering instead.
-    fn take_lock(&self) -> Result<Option<File>> {
+    pub fn take_lock(&self) -> Result<Option<File>> {
         let (lock, began) = (open_private(&self.paths.data.join("daemon.lock"))?, Instant::now());
         loop {
             match lock.try_lock() {

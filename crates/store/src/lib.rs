@@ -3,6 +3,7 @@
 mod alerts;
 mod changes;
 mod clients;
+mod copies;
 mod facts;
 mod linear;
 mod messages;
@@ -18,6 +19,7 @@ mod tasks;
 
 use std::path::{Path, PathBuf};
 
+pub use copies::copy;
 pub use messages::Message;
 use palfrey_protocol::{Error, Result};
 pub use phone::PhoneCall;
@@ -46,7 +48,7 @@ impl Store {
     pub fn open(path: &Path, tasks_dir: &Path) -> Result<Self> {
         let unreadable = |cause| {
             Error::invalid(format!("Could not open the database {}: {cause}.", path.display()))
-                .hint("Restore it from a backup, or move it away to start with an empty history.")
+                .hint("`palfrey restore` puts a backup in its place. Or move it away to start with an empty history.")
         };
         let db = Connection::open(path).map_err(unreadable)?;
         // With `synchronous = FULL`, what was acknowledged survives a power cut.

@@ -15,11 +15,24 @@ const PUNCTUAL: SignedDuration = SignedDuration::from_secs(60);
 const AWAY: &str = "The host was asleep, or Palfrey was not running.";
 
 pub fn fire(store: &Store, now: Time) -> Result<()> {
+    advance(store, now, |task, due| account(store, task, due, now))
+}
+
+/// Counts all that have come as missed, with no catch-up.
+pub fn pass_over(store: &Store, now: Time, why: &str) -> Result<()> {
+    advance(store, now, |task, Due { slot, missed }| {
+        let (at, count) = missed.map_or((slot, 1), |missed| (missed.first, missed.count + 1));
+        let last = Occasion::new(Source::Schedule, slot, Fate::Missed);
+        store.add_occasion(&task.id, &Occasion { at, count, reason: Some(why.into()), ..last })
+    })
+}
+
+fn advance(store: &Store, now: Time, account: impl Fn(&Task, Due) -> Result<()>) -> Result<()> {
     for (id, mut cursor) in store.due_tasks(now)? {
         let task = store.task(&id)?;
         match Timetable::of(&task.schedule, &TimeZone::system()) {
             Ok(timetable) => {
-                cursor.advance(&timetable, now).into_iter().try_for_each(|due| account(store, &task, due, now))?;
+                cursor.advance(&timetable, now).into_iter().try_for_each(|due| account(&task, due))?;
                 store.set_cursor(&id, Some(cursor))?;
             }
             Err(error) => {

@@ -35,6 +35,8 @@ const GROUPS: &[(&str, &[&str])] = &[
             "alerts",
             "usage",
             "doctor",
+            "backup",
+            "restore",
             "update",
             "uninstall",
             "import",
@@ -128,6 +130,23 @@ pub enum Command {
     },
     /// Check the service, the agents, the sandbox, the relay and the disk
     Doctor,
+    /// Save settings, keys, history and agents' files in one encrypted file; runs carry on
+    ///
+    /// It asks for a passphrase, or reads one from standard input.
+    Backup {
+        /// A new file, or a folder to make one in [default: this folder]
+        file: Option<PathBuf>,
+    },
+    /// Put a backup in this host's place; it ends all runs, and deletes nothing
+    ///
+    /// It asks for the passphrase, or reads it from standard input.
+    Restore {
+        /// What `palfrey backup` made
+        file: PathBuf,
+        /// Don't ask before replacing what is here
+        #[arg(long)]
+        yes: bool,
+    },
     /// Replace this program with the latest release; runs carry on
     Update {
         /// Where releases are [default: where it was installed from]

@@ -1,6 +1,7 @@
 //! A file for each area of the command line, and a function for each verb.
 
 pub mod agents;
+mod backup;
 pub mod browser;
 mod clients;
 mod completions;
@@ -43,6 +44,8 @@ pub fn dispatch(out: Out, command: Option<Command>) -> Result<Exit> {
     match command.unwrap_or(Command::Open { print: false }) {
         Command::Init(init) => init::init(out, init),
         Command::Import(command) => import::import(out, command),
+        Command::Backup { file } => backup::backup(out, file),
+        Command::Restore { file, yes } => backup::restore(out, &file, yes),
         Command::Doctor => doctor::doctor(out),
         Command::Update { from, check: true, .. } => update::check(out, from),
         Command::Update { from, no_restart, .. } => update::update(out, from, !no_restart),

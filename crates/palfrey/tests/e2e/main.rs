@@ -3,10 +3,13 @@
 mod access;
 mod acp;
 mod api;
+mod backup;
 mod bad_input;
 mod boundary;
 mod browser;
+mod campaign;
 mod files;
+mod frozen;
 mod install;
 mod lending;
 mod manual;

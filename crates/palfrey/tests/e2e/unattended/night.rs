@@ -91,7 +91,7 @@ impl Night {
 
 impl World {
     /// Every item of a list, oldest first.
-    fn all(&self, args: &[&str]) -> Vec<Value> {
+    pub fn all(&self, args: &[&str]) -> Vec<Value> {
         let (mut items, mut page) = (Vec::new(), self.ok(args));
         loop {
             items.extend(page["items"].as_array().unwrap().iter().cloned());
@@ -144,21 +144,28 @@ impl World {
         text(&alerts[0]["text"]).to_owned()
     }
 
+    pub fn store(&self) -> Store {
+        Store::open(&self.palfrey_home.join("data/palfrey.db"), &self.palfrey_home.join("tasks")).unwrap()
+    }
+
     /// Changes the database while the daemon is stopped, and starts it again.
     pub fn meanwhile(&self, change: impl FnOnce(&Store)) {
         self.ok(&["stop"]);
-        change(&Store::open(&self.palfrey_home.join("data/palfrey.db"), &self.palfrey_home.join("tasks")).unwrap());
+        change(&self.store());
         self.ok(&["restart"]);
     }
 
     /// Makes it so that the daemon last looked at a task's schedule this many days ago.
+    pub fn rewind(&self, days: i64, task: &str) {
+        let store = self.store();
+        let task = store.task(&TaskId(task.into())).unwrap();
+        let then = Time(Timestamp::now() - SignedDuration::from_hours(24 * days));
+        let timetable = Timetable::of(&task.schedule, &TimeZone::UTC).unwrap();
+        store.set_cursor(&task.id, Some(Cursor::start(&timetable, then))).unwrap();
+    }
+
     pub fn away_for(&self, days: i64, task: &str) {
-        self.meanwhile(|store| {
-            let task = store.task(&TaskId(task.into())).unwrap();
-            let then = Time(Timestamp::now() - SignedDuration::from_hours(24 * days));
-            let timetable = Timetable::of(&task.schedule, &TimeZone::UTC).unwrap();
-            store.set_cursor(&task.id, Some(Cursor::start(&timetable, then))).unwrap();
-        });
+        self.meanwhile(|_| self.rewind(days, task));
     }
 
     pub fn secret(&self, task: &str) -> String {
