@@ -4,77 +4,19 @@ use std::path::PathBuf;
 
 use palfrey_proof::signed::trust::PublicKey;
 use palfrey_proof::summary::Summary;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use ts_rs::{TS, TypeVisitor};
+use ts_rs::TS;
 
+use super::shapes::*;
+use super::{Method, MethodVisitor, owner_only};
 use crate::{
-    Access, AgentCheck, AgentInfo, AgentOptions, AlertKind, BrowserInfo, BrowserPage, Client, ClientId, Code, Entry,
-    Environment, Error, FilePatch, HostInfo, Imported, Invitation, Limits, LinearInfo, LinearIssue, LinearTeam, Login,
-    Occasion, Offer, PhoneAnswer, PhoneEvent, PhoneInfo, PhoneUse, PlanId, PlanView, PlanYes, Preview, Project, Pushed,
-    Result, Risk, Role, Run, RunId, Schedule, Secret, Settings, Spending, Subscription, Taken, Task, TaskId, TaskSpec,
-    Template, Time, Triggers, Update, Webhook, Wish, WorkFilter, WorkId, WorkSpec, WorkSummary, WorkView, Yes,
+    Access, AgentCheck, AgentInfo, AgentOptions, AlertKind, BrowserInfo, BrowserPage, ClientId, Code, Environment,
+    Error, FilePatch, HostInfo, Imported, Invitation, Limits, LinearInfo, LinearIssue, LinearTeam, Login, Occasion,
+    Offer, PhoneAnswer, PhoneEvent, PhoneInfo, PhoneUse, PlanId, PlanView, PlanYes, Preview, Project, Pushed, Result,
+    Risk, Role, Run, RunId, Schedule, Secret, Settings, Spending, Subscription, Taken, Task, TaskId, TaskSpec,
+    Template, Time, Triggers, Update, Webhook, Wish, WorkFilter, WorkId, WorkSpec, WorkView, Yes,
 };
-
-/// The parameters of one method.
-pub trait Method: Serialize + DeserializeOwned {
-    const NAME: &'static str;
-    type Output: Serialize + DeserializeOwned;
-}
-
-/// What generators need to know of a method.
-pub trait MethodVisitor: TypeVisitor {
-    fn method<M: Method<Output: TS> + TS>(&mut self, role: Role);
-}
-
-macro_rules! methods {
-    ($($(#[$doc:meta])* $name:literal, $role:ident, $params:ident $fields:tt -> $output:ty;)*) => {
-        $(
-            $(#[$doc])*
-            #[derive(Clone, Debug, Serialize, Deserialize, TS)]
-            #[serde(deny_unknown_fields)]
-            #[ts(optional_fields)]
-            pub struct $params $fields
-
-            impl Method for $params {
-                const NAME: &'static str = $name;
-                type Output = $output;
-            }
-        )*
-
-        /// A call whose parameters have been read.
-        #[derive(Clone, Debug)]
-        pub enum Call {
-            $($params($params),)*
-        }
-
-        impl Call {
-            /// Reads a call, once it is clear that a caller with this role may make it.
-            pub fn parse(role: Role, method: &str, params: Value) -> Result<Self> {
-                match method {
-                    $($name if role < Role::$role => Err(owner_only($name)),
-                    $name => serde_json::from_value(params).map(Self::$params).map_err(|cause| {
-                        Error::invalid(format!("Wrong parameters for {method}: {cause}."))
-                    }),)*
-                    _ => Err(Error::new(Code::NotFound, format!("There is no method called {method:?}."))),
-                }
-            }
-        }
-
-        pub fn visit_methods(visitor: &mut impl MethodVisitor) {
-            $(visitor.visit::<$params>();
-            visitor.visit::<$output>();
-            visitor.method::<$params>(Role::$role);)*
-        }
-    };
-}
-
-/// The refusal for a script's token. `what` is the thing that it tried.
-pub fn owner_only(what: &str) -> Error {
-    Error::new(Code::Forbidden, format!("A script's token can't use {what}."))
-        .hint("Do it as the owner, in the app or with the palfrey command.")
-}
 
 // `environment` is the calling terminal's. The daemon keeps, in memory only, the variables that the task may see.
 methods! {
@@ -476,129 +418,4 @@ impl UpdateTask {
             environment: None,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "kebab-case")]
-pub enum RunFilter {
-    /// `queued` and `running`.
-    Working,
-    /// `needs-confirmation`, `needs-input` and `limited`.
-    Waiting,
-    Unread,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Page<T> {
-    pub items: Vec<T>,
-    /// The `cursor` of the next page, or null on the last.
-    pub next: Option<String>,
-}
-
-impl<T> Page<T> {
-    pub fn whole(items: Vec<T>) -> Self {
-        Self { items, next: None }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Done {
-    pub ok: bool,
-}
-
-pub const DONE: Done = Done { ok: true };
-
-/// A run, and where to pick up its streams so as to miss nothing.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct RunView {
-    #[serde(flatten)]
-    pub run: Run,
-    /// The number of the run's last event that this state accounts for.
-    pub last_seq: u64,
-    /// The number of the latest change on the feed.
-    pub feed_seq: u64,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct EventPage {
-    pub items: Vec<Entry>,
-    /// The number of the transcript's last event. The first is always 1.
-    pub last_seq: u64,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Pending {
-    /// The `message` event with this number replaces it.
-    pub number: u32,
-    pub text: String,
-    /// An abort took it back, so it will never be sent.
-    pub withdrawn: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Chunk {
-    /// Base64.
-    pub data: String,
-    /// Of the whole, in bytes.
-    pub size: u64,
-    /// The `offset` of the next chunk, or null on the last.
-    pub next: Option<u64>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct ProofChunk {
-    #[serde(flatten)]
-    pub chunk: Chunk,
-    pub sha256: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct FileInfo {
-    /// From the run's folder.
-    pub path: String,
-    pub size: u64,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct WorkPage {
-    #[serde(flatten)]
-    pub page: Page<WorkSummary>,
-    /// One for each repository whose items are left out, because its journal can't be used.
-    pub faults: Vec<Error>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Output {
-    pub text: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Link {
-    pub url: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct ClientPage {
-    #[serde(flatten)]
-    pub page: Page<Client>,
-    /// The client that asked.
-    pub caller: Option<ClientId>,
-    /// The one for which a pairing code is open.
-    pub invited: Option<ClientId>,
-}
-
-/// The token is shown this once; the host keeps only its hash.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Credential {
-    #[serde(flatten)]
-    pub client: Client,
-    pub token: String,
-}
-
-/// The body of `POST /session`, which trades a one-time link's code for a browser's `Credential`.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-#[serde(deny_unknown_fields)]
-pub struct Redeem {
-    pub code: String,
-    pub label: String,
 }
