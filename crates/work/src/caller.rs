@@ -82,7 +82,7 @@ pub fn require_owner(given: Option<&str>, act: &str) -> Result<()> {
     }
 }
 
-pub fn not_for_agents(act: &str) -> Error {
+fn not_for_agents(act: &str) -> Error {
     Error::new(Code::Forbidden, format!("An agent can't {act}: that is for a person."))
         .hint("Give the owner the command, to run in a terminal of their own.")
 }

@@ -134,7 +134,7 @@ impl<'a> Follower<'a> {
     }
 
     /// Asks for what the run waits for. Returns false if there is nothing to ask, or the person leaves it for later.
-    pub fn consult(&mut self) -> Result<bool> {
+    fn consult(&mut self) -> Result<bool> {
         let (run, environment) = (self.run().clone(), Some(this_environment()));
         let run_id = run.id.clone();
         let acted = match &run.status {

@@ -1,172 +1,17 @@
-//! Adding work items, looking at them, and what reviewers and the owner decide about them.
+//! What reviewers and the owner decide about a work item.
 
-use std::collections::BTreeSet;
-
-use palfrey_disk::new_id;
 use palfrey_protocol::limits::LISTED_ENTRIES;
-use palfrey_protocol::rpc::Page;
 use palfrey_protocol::{
-    Approval, BlockerKind, Breach, ClientId, Code, Contract, Error, FilePatch, Intent, Opinion, Party, Result, Review,
-    RunId, Time, WorkId, WorkItem, WorkSpec, WorkState, WorkView,
+    Approval, BlockerKind, ClientId, Code, Contract, Error, Intent, Opinion, Party, Result, Review, RunId, Time,
+    WorkId, WorkItem, WorkState,
 };
-use palfrey_rules::boundary::Boundary;
 use palfrey_rules::outcome::{self, blocker};
 use palfrey_rules::policy::Policy;
 use palfrey_rules::record::Event;
-use palfrey_rules::{OWNER, approval, contract, lifecycle, path};
+use palfrey_rules::{OWNER, approval, contract, lifecycle};
 
-use crate::git::{Delta, Objects};
-use crate::ignores::Ignores;
-use crate::repo::spelled;
+use super::locate;
 use crate::{Journal, judge, land, proof, steps};
-
-/// Only the owner's item is ready at once. With an `id` that exists, this returns that item.
-pub fn add(journal: &Journal, spec: WorkSpec, actor: &str, id: Option<WorkId>) -> Result<WorkItem> {
-    let event = Event::Added { contract: Box::new(contract_of(journal, spec)?), adopted: actor == OWNER };
-    let id = id.map_or_else(|| new_id().map(WorkId), Ok)?;
-    journal.write(|batch| batch.item(&id).or_else(|_| batch.push(&id, actor, event)))
-}
-
-pub(crate) fn contract_of(journal: &Journal, spec: WorkSpec) -> Result<Contract> {
-    let mut contract = contract::make(spec, |typed| locate(journal, typed))?;
-    let (head, objects) = (journal.repo.head()?, journal.objects()?);
-    objects.policy(&head.commit)?;
-    for dependency in &mut contract.depends_on {
-        let found = journal.item(dependency)?;
-        if found.state == WorkState::Rejected {
-            return Err(lifecycle::not_now(&found, "nothing can depend on it"));
-        }
-        *dependency = found.id;
-    }
-    // A dependency may yet make or remove the files.
-    if contract.depends_on.is_empty() {
-        check_paths(&objects, &contract, &head.commit)?;
-    }
-    Ok(contract)
-}
-
-pub fn locate(journal: &Journal, typed: &str) -> Result<String> {
-    journal.repo.locate(typed, &journal.site.home)
-}
-
-/// Refuses exact changes that can't be made from this commit, and sources that aren't in it.
-pub(crate) fn check_paths(objects: &Objects, contract: &Contract, commit: &str) -> Result<()> {
-    let exact = contract.boundary.iter().filter(|rule| !matches!(rule.intent, Intent::Write | Intent::Unprotected));
-    let mut named = exact
-        .map(|rule| (&rule.path, Some(rule.intent)))
-        .chain(contract.sources.iter().map(|path| (path, None)))
-        .peekable();
-    if named.peek().is_none() {
-        return Ok(());
-    }
-    let files = objects.entries(commit)?;
-    for (pattern, intent) in named {
-        let covered: Vec<_> = files.iter().filter(|(file, _)| path::covers(pattern, file)).take(1).collect();
-        let is_file = covered.iter().any(|(file, _)| {
-            !path::is_glob(pattern)
-                && file.matches('/').count() == pattern.matches('/').count()
-                && pattern != path::ROOT
-        });
-        let (why, hint) = match intent {
-            Some(Intent::Create) if is_file => ("exists already, so it can't be created", "Use --modify or --write."),
-            Some(Intent::Create)
-                if !path::is_glob(pattern) && Ignores::new(objects, commit, "").cover(pattern, false)? =>
-            {
-                ("is ignored by git, so it would never be committed", "Commit a .gitignore that lets it in.")
-            }
-            Some(Intent::Create) => continue,
-            _ if !covered.is_empty() => continue,
-            Some(_) => ("is not in the last commit", "Check its spelling, or use --create or --write."),
-            None => ("is not in the last commit, so it can't be a source", "Check its spelling, or commit it."),
-        };
-        return Err(Error::invalid(format!("{pattern} {why}.")).hint(hint));
-    }
-    Ok(())
-}
-
-/// The items that this one depends on and that aren't completed.
-pub fn waiting_on(journal: &Journal, item: &WorkItem) -> Result<Vec<WorkId>> {
-    let dependencies = item.contract.depends_on.iter().map(|id| journal.item(id)).collect::<Result<Vec<_>>>()?;
-    Ok(dependencies.into_iter().filter(|it| it.state != WorkState::Completed).map(|it| it.id).collect())
-}
-
-/// Refuses to start from a commit that lacks what the item depends on.
-pub(crate) fn check_dependencies(journal: &Journal, item: &WorkItem, commit: &str) -> Result<()> {
-    for id in &item.contract.depends_on {
-        let dependency = journal.item(id)?;
-        let is_there =
-            || dependency.attempt.iter().try_fold(false, |_, it| journal.objects()?.is_ancestor(&it.commit, commit));
-        let why = match dependency.state {
-            WorkState::Completed if lifecycle::is_to_land(&dependency) && !is_there()? => "has not landed",
-            WorkState::Completed => continue,
-            WorkState::Rejected => "was rejected",
-            _ => "is not completed",
-        };
-        let error = Error::new(Code::Conflict, format!("Work item {} depends on {id}, which {why}.", item.id));
-        let next = lifecycle::next_command(&dependency).unwrap_or_else(|| format!("palfrey reject {}", item.id));
-        return Err(error.hint(format!("Next: `{next}`")));
-    }
-    Ok(())
-}
-
-pub fn view(journal: &Journal, item: WorkItem) -> Result<WorkView> {
-    let is_awaiting = matches!(item.state, WorkState::ReviewRequired | WorkState::HumanDecisionRequired);
-    let foreign =
-        journal.check_signers(&item).err().filter(|_| !lifecycle::is_closed(&item)).map(|error| error.message);
-    let is_foreign = foreign.is_some();
-    let stale = if is_awaiting && !is_foreign { judge::drift(journal, &item)? } else { foreign };
-    let waiting_on = waiting_on(journal, &item)?;
-    let next = match (&stale, waiting_on.first()) {
-        _ if is_foreign => Some("palfrey history --accept".to_owned()),
-        (Some(_), _) => Some(format!("palfrey agent advance {}", item.id)),
-        (None, Some(first)) if item.state == WorkState::Ready => Some(format!("palfrey detail {first}")),
-        _ => lifecycle::next_command(&item),
-    };
-    Ok(WorkView {
-        project: journal.repo.project().to_owned(),
-        presented: approval::presented(&item).filter(|_| stale.is_none()),
-        proposal: approval::proposal(&item),
-        to_land: lifecycle::is_to_land(&item),
-        needs_paired: item.state == WorkState::HumanDecisionRequired && !is_foreign && needs_paired(journal, &item)?,
-        batchable: approval::is_batchable(&item) && stale.is_none(),
-        stale,
-        waiting_on,
-        next,
-        item,
-    })
-}
-
-/// From the base to the commit of one of the item's attempts.
-pub fn diff(journal: &Journal, item: &WorkItem, commit: &str, cursor: Option<&str>) -> Result<Page<FilePatch>> {
-    let latest = item.attempt.as_ref().filter(|attempt| attempt.commit == commit).map(|attempt| &attempt.base);
-    let earlier = item.base.as_ref().filter(|_| item.earlier.iter().any(|earlier| earlier.commit == commit));
-    let base = latest.or(earlier.map(|base| &base.commit));
-    let base =
-        base.ok_or_else(|| Error::new(Code::NotFound, format!("That is not a commit of work item {}.", item.id)))?;
-    // The owner's commits and other items' can lie between those of an agent in their working tree.
-    let own = item.attempt.as_ref().filter(|_| latest.is_some() && lifecycle::is_in_tree(item));
-    let own = own.map(|attempt| BTreeSet::from_iter(attempt.changes.iter().map(|change| change.path.as_str())));
-    let is_wanted = |delta: &Delta| {
-        let mut paths = delta.renamed_from.iter().chain([&delta.path]);
-        own.as_ref().is_none_or(|own| paths.any(|path| own.contains(&*spelled(path))))
-    };
-    journal.objects()?.patches((base, commit), &is_wanted, cursor)
-}
-
-/// Its boundary, with what its base protects, or else what the last commit does.
-pub fn boundary(journal: &Journal, item: &WorkItem) -> Result<Boundary> {
-    let protected = match &item.base {
-        Some(base) => base.protected.clone(),
-        None => journal.objects()?.policy(&journal.repo.head()?.commit)?.protected,
-    };
-    Ok(Boundary::of(&item.contract, &protected))
-}
-
-/// Each typed path in its one spelling, with why it may not change.
-pub fn scope(journal: &Journal, item: &WorkItem, typed: &[String]) -> Result<Vec<(String, Option<Breach>)>> {
-    let boundary = boundary(journal, item)?;
-    typed.iter().map(|typed| locate(journal, typed).map(|path| (path.clone(), boundary.refuses(&path)))).collect()
-}
 
 /// `presented` is the digest that was shown, which an item that was made from an issue needs.
 pub fn adopt(journal: &Journal, id: &WorkId, presented: Option<&str>) -> Result<WorkItem> {
@@ -360,11 +205,4 @@ pub fn approve(journal: &Journal, approvals: &[(WorkId, Approval)]) -> Result<()
     })?;
     // One that fails doesn't keep the others from being stored.
     completed.into_iter().map(|item| land::settle(journal, item).map(drop)).fold(Ok(()), Result::and)
-}
-
-/// How many items are in each state.
-pub fn counts(journal: &Journal) -> Result<Vec<(WorkState, u32)>> {
-    use WorkState::*;
-    let states = [Proposed, Ready, InProgress, Blocked, ReviewRequired, HumanDecisionRequired, Completed, Rejected];
-    states.into_iter().map(|state| Ok((state, journal.index.count(&journal.repo, state)?))).collect()
 }
