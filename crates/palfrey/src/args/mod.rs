@@ -124,7 +124,7 @@ pub enum Command {
     },
     /// Show spend and disk use, by day and by task
     Usage {
-        /// From 1 to 90 [default: 30]
+        /// How many days back, from 1 to 90 [default: 30]
         #[arg(long, value_name = "N")]
         days: Option<u32>,
     },
@@ -173,6 +173,7 @@ pub enum Command {
     Import(host::Import),
     /// Print a shell's completions, or the man page
     Completions {
+        /// The shell, or man
         #[arg(value_parser = ["bash", "zsh", "fish", "elvish", "powershell", "man"], ignore_case = true)]
         shell: String,
     },
@@ -209,11 +210,12 @@ pub enum Command {
     Task(Box<task::Command>),
     /// Run a task and watch it
     Run {
+        /// The task, as `task list` gives it
         task: String,
         #[command(flatten)]
         wait: Wait,
     },
-    /// Keep the folders that the app and scripts may work in
+    /// List, add and remove the folders that the app and scripts may work in
     Projects {
         #[command(subcommand)]
         command: Option<Projects>,
@@ -223,6 +225,7 @@ pub enum Command {
     Runs(Runs),
     /// Call one of this run's tools; with no name, list them
     Tool {
+        /// The tool, such as ask or notify
         name: Option<String>,
         /// Its arguments as a JSON object, or - to read them from standard input
         #[arg(value_name = "JSON")]
@@ -249,6 +252,7 @@ pub enum Command {
     Connect {
         /// The host's relay or tunnel, or its whole pairing link
         address: String,
+        /// What `pair` shows on the host, unless the link has it
         code: Option<String>,
         /// What to call the host here [default: its own name]
         #[arg(long)]
@@ -369,12 +373,18 @@ pub struct Paging {
 
 #[derive(Subcommand)]
 pub enum Projects {
-    /// Add a folder
-    Add { dir: PathBuf },
+    /// Put a folder on the list of projects
+    Add {
+        /// A folder or git repository
+        dir: PathBuf,
+    },
     /// List the projects
     List(Paging),
     /// Take a folder off the list; its files stay
-    Remove { dir: PathBuf },
+    Remove {
+        /// The folder, as `projects list` gives it
+        dir: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
@@ -394,9 +404,13 @@ pub enum Runs {
         paging: Paging,
     },
     /// Show a run's state, result and files
-    Show { id: String },
+    Show {
+        /// The run, as `runs list` gives it
+        id: String,
+    },
     /// Show a run's transcript
     Log {
+        /// The run, as `runs list` gives it
         id: String,
         /// Keep showing it until the run ends or waits
         #[arg(short, long, conflicts_with = "json")]
@@ -407,6 +421,7 @@ pub enum Runs {
     },
     /// Answer a run's question, or send it a follow-up
     Reply {
+        /// The run, as `runs list` gives it
         id: String,
         /// Your message; - reads it from standard input
         #[arg(allow_hyphen_values = true)]
@@ -420,9 +435,13 @@ pub enum Runs {
         wait: Wait,
     },
     /// Let a run that waits for confirmation start
-    Confirm { id: String },
+    Confirm {
+        /// The run, as `runs list` gives it
+        id: String,
+    },
     /// Give a run the access that it asks for
     Grant {
+        /// The run, as `runs list` gives it
         id: String,
         /// The request's number, as `runs show` gives it
         #[arg(long, value_name = "N")]
@@ -432,6 +451,7 @@ pub enum Runs {
     },
     /// Give a run's browser the password or code that it waits for, which is read from standard input
     Secret {
+        /// The run, as `runs list` gives it
         id: String,
         /// Use it this once, and don't save it
         #[arg(long)]
@@ -441,14 +461,21 @@ pub enum Runs {
     },
     /// Send a failed, limited or interrupted run its last message again
     Retry {
+        /// The run, as `runs list` gives it
         id: String,
         #[command(flatten)]
         wait: Wait,
     },
     /// End a run and all of its processes
-    Abort { id: String },
+    Abort {
+        /// The run, as `runs list` gives it
+        id: String,
+    },
     /// Delete a run, with its transcript and its folder
-    Delete { id: String },
+    Delete {
+        /// The run, as `runs list` gives it
+        id: String,
+    },
 }
 
 #[derive(Subcommand)]
@@ -456,11 +483,20 @@ pub enum Clients {
     /// List the clients that have access
     List(Paging),
     /// Make a bearer token for a script; it can't confirm, pair or grant
-    Add { label: String },
+    Add {
+        /// A name for it in the list of clients
+        label: String,
+    },
     /// Make a paired client the linked one; with no id, none is
-    Link { id: Option<String> },
+    Link {
+        /// The client, as `clients list` gives it
+        id: Option<String>,
+    },
     /// Take back one client's access, at once
-    Revoke { id: String },
+    Revoke {
+        /// The client, as `clients list` gives it
+        id: String,
+    },
     /// Take back every client's access
     RevokeAll,
 }
@@ -468,6 +504,11 @@ pub enum Clients {
 pub fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     if let Some(cli) = proof::parse_alone(arguments) {
         return Ok(cli);
+    }
+    if arguments.get(1).is_some_and(|first| first == "help") {
+        // Without flags, since one of those could take `--help` for its value.
+        let named = arguments[2..].iter().take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
+        return parse(&Vec::from_iter(arguments[..1].iter().chain(named).cloned().chain(["--help".into()])));
     }
     let mut command = Cli::command();
     let mut listing = String::from("With no command, it starts the daemon and opens the app.\n");

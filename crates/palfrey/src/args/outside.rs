@@ -4,7 +4,7 @@ use clap::{Args, Subcommand};
 use palfrey_protocol::Risk;
 
 use super::Paging;
-use super::work::one_of;
+use super::work::risk;
 
 #[derive(Subcommand)]
 pub enum Integration {
@@ -87,11 +87,11 @@ pub enum Linear {
         /// A check, in place of those in the block
         #[arg(long, value_name = "CMD")]
         check: Vec<String>,
-        /// In place of the block's
-        #[arg(long, ignore_case = true, value_parser = one_of::<Risk>(&["R1", "R2", "R3", "R4", "R5"]))]
+        /// The risk, in place of that in the block
+        #[arg(long, ignore_case = true, value_parser = risk())]
         risk: Option<Risk>,
     },
-    /// Plan a comment
+    /// Plan a comment on an issue
     Comment {
         #[command(flatten)]
         target: Target,
@@ -110,9 +110,10 @@ pub enum Linear {
     Create {
         /// The work item, or the key of its issue
         id: String,
+        /// The team's key, as `linear teams` gives it
         #[arg(long, value_name = "KEY")]
         team: String,
-        /// [default: the item's, with its goal as the description]
+        /// The issue's title [default: the item's, with its goal as the description]
         #[arg(long, value_name = "TEXT")]
         title: Option<String>,
         /// Markdown; - reads it from standard input

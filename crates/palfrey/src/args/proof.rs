@@ -27,7 +27,9 @@ pub fn parse_alone(arguments: &[OsString]) -> Option<Cli> {
 pub enum Command {
     /// Write a work item's proof, for anyone to check offline
     Export {
+        /// The work item, as `queue --closed` gives it
         id: String,
+        /// Where to write it
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
         /// Sign it with this host's key, and add what PCAW v1 can't say
@@ -38,6 +40,7 @@ pub enum Command {
     Verify(Verify),
     /// Print the refs of these commits' stored proofs, for `git push`
     Refs {
+        /// The commits, such as origin/main..main
         #[arg(value_name = "A..B")]
         range: String,
     },
@@ -45,6 +48,7 @@ pub enum Command {
     Keys,
     /// Write the browser verifier: one page that works offline
     Page {
+        /// Where to write it, such as verify.html
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
     },
@@ -52,6 +56,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Verify {
+    /// The proof, as `proof export` wrote it
     #[arg(required_unless_present = "range")]
     pub file: Option<PathBuf>,
     /// The folder that its files' paths start from [default: the proof's]

@@ -39,7 +39,10 @@ pub enum Hosts {
     /// List the hosts that this machine has paired with
     List,
     /// Delete this machine's key for a host, and have the host revoke it
-    Forget { host: String },
+    Forget {
+        /// Its name, as `hosts list` gives it
+        host: String,
+    },
 }
 
 #[derive(Subcommand)]
@@ -61,7 +64,10 @@ pub enum Relay {
     /// Print the lines that make a NATS cluster of your own trust this relay
     NatsConfig,
     /// Write the web app's files, to serve them from an origin of your own
-    App { dir: PathBuf },
+    App {
+        /// The folder to write them into
+        dir: PathBuf,
+    },
 }
 
 fn socket(typed: &str) -> Result<SocketAddr, &'static str> {
@@ -106,5 +112,8 @@ pub enum RelayHosts {
     /// List the hosts and unused tokens
     List(Paging),
     /// Cut off a host and its clients, at once
-    Revoke { id: String },
+    Revoke {
+        /// The host, as `relay hosts list` gives it
+        id: String,
+    },
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 use palfrey_protocol::Risk;
 
-use super::work::one_of;
+use super::work::risk;
 use super::{Paging, Wait};
 
 const WORK: &str = "Work items, in a git project";
@@ -29,17 +29,30 @@ pub enum Command {
     /// List tasks, newest first
     List(Paging),
     /// Show a task
-    Show { id: String },
+    Show {
+        /// The task, as `task list` gives it
+        id: String,
+    },
     /// Change a task; with no flag, edit it as a TASK.md in your editor
     Edit(EditTask),
-    /// Enable a task
-    Enable { id: String },
+    /// Let a task's schedule and triggers start runs
+    Enable {
+        /// The task, as `task list` gives it
+        id: String,
+    },
     /// Disable a task; it keeps its schedule, and still runs by hand
-    Disable { id: String },
+    Disable {
+        /// The task, as `task list` gives it
+        id: String,
+    },
     /// Delete a task; its runs stay in the history
-    Delete { id: String },
+    Delete {
+        /// The task, as `task list` gives it
+        id: String,
+    },
     /// Print a task as a TASK.md
     Export {
+        /// The task, as `task list` gives it
         id: String,
         /// Write it to this file, or into this folder
         #[arg(short, long, value_name = "FILE")]
@@ -62,16 +75,24 @@ pub enum Command {
     },
     /// Show what became of each slot and event, newest first
     History {
+        /// The task, as `task list` gives it
         id: String,
         #[command(flatten)]
         paging: Paging,
     },
     /// Drop the events and slots that wait for a run
-    Clear { id: String },
+    Clear {
+        /// The task, as `task list` gives it
+        id: String,
+    },
     /// Delete the task's browser profile, and so its sign-ins
-    SignOut { id: String },
+    SignOut {
+        /// The task, as `task list` gives it
+        id: String,
+    },
     /// Show the address and the secret of a task's webhook
     Webhook {
+        /// The task, as `task list` gives it
         id: String,
         /// Replace the secret
         #[arg(long)]
@@ -79,6 +100,7 @@ pub enum Command {
     },
     /// Have the agent draft a plan that later runs follow
     Plan {
+        /// The task, as `task list` gives it
         id: String,
         /// Take the agent's draft as it is
         #[arg(long, conflicts_with = "set")]
@@ -147,8 +169,8 @@ pub struct TaskOptions {
     /// It may change only this file, folder or glob, from the project's folder
     #[arg(long, value_name = "PATH", help_heading = WORK)]
     pub boundary: Vec<String>,
-    /// R1 completes on its checks; all else needs a review and your approval [default: R2]
-    #[arg(long, ignore_case = true, value_parser = one_of::<Risk>(&["R1", "R2", "R3", "R4", "R5"]), help_heading = WORK)]
+    /// R1 completes on its checks; the others need a review and your approval [default: R2]
+    #[arg(long, ignore_case = true, value_parser = risk(), help_heading = WORK)]
     pub risk: Option<Risk>,
     /// A command that must pass, besides those of palfrey.toml
     #[arg(long, value_name = "CMD", help_heading = WORK)]
@@ -203,7 +225,7 @@ pub struct Unattended {
     /// Take each SMS to the linked phone as an event, or only this sender's; give it again for more
     #[arg(long, value_name = "FROM", num_args = 0..=1, default_missing_value = "any", help_heading = EVENTS)]
     pub on_sms: Option<Vec<String>>,
-    /// Take each of its notifications as an event, or only this app's, by name or package
+    /// Take each notification on the linked phone as an event, or only this app's, by name or package
     #[arg(long, value_name = "APP", num_args = 0..=1, default_missing_value = "any", help_heading = EVENTS)]
     pub on_notification: Option<Vec<String>>,
     /// Start a run for each event
@@ -241,6 +263,7 @@ fn dollars(typed: &str) -> Result<f64, &'static str> {
 
 #[derive(Args)]
 pub struct EditTask {
+    /// The task, as `task list` gives it
     pub id: String,
     /// A new prompt; - reads it from standard input
     #[arg(long, allow_hyphen_values = true)]

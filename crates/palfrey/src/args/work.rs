@@ -9,12 +9,16 @@ use serde::de::DeserializeOwned;
 use super::{Paging, Wait};
 
 /// Reads one of the protocol's enums by its own spelling, in either letter case.
-pub fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names).try_map(|typed| {
         serde_json::from_value(names.iter().find(|name| name.eq_ignore_ascii_case(&typed)).copied().into())
     })
+}
+
+pub fn risk() -> impl TypedValueParser<Value = Risk> {
+    one_of(&["R1", "R2", "R3", "R4", "R5"])
 }
 
 #[derive(Args)]
@@ -49,7 +53,7 @@ pub enum Command {
     },
     /// Read a work item's diff, checks and review, and approve it
     Approve {
-        /// More than one only if they are in the approval inbox
+        /// The work items; more than one only if they are in the approval inbox
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
         /// Don't ask: approve exactly what `agent handoff` showed with this digest
@@ -60,7 +64,9 @@ pub enum Command {
     },
     /// Close a work item without landing it
     Reject {
+        /// The work item, as `queue` gives it
         id: String,
+        /// Why, for the journal
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: Option<String>,
         #[command(flatten)]
@@ -71,7 +77,7 @@ pub enum Command {
         /// Only those that can be approved together: R1 and R2, with no external write
         #[arg(long)]
         approval_inbox: bool,
-        /// Those that are finished or rejected, newest first
+        /// Those that are completed or rejected, newest first
         #[arg(long, conflicts_with = "approval_inbox")]
         closed: bool,
         #[command(flatten)]
@@ -81,8 +87,9 @@ pub enum Command {
     },
     /// Show a work item
     Detail {
+        /// The work item, as `queue` gives it
         id: String,
-        /// With its diff
+        /// Show its diff too
         #[arg(long)]
         diff: bool,
         #[command(flatten)]
@@ -109,14 +116,19 @@ pub enum Command {
     Validate(Actor),
     /// Say whether paths are inside a work item's boundary
     Scope {
+        /// The work item, as `queue` gives it
         id: String,
+        /// The paths to test, from the folder that you are in
         #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
         changed: Vec<String>,
         #[command(flatten)]
         actor: Actor,
     },
-    /// What the hooks of `work init` call
-    Hook { kind: Hook },
+    /// Judge an edit or a commit, for the hooks of `work init`
+    Hook {
+        /// What is calling
+        kind: Hook,
+    },
 }
 
 #[derive(Subcommand)]
@@ -132,13 +144,14 @@ pub enum Work {
     },
     /// Add a work item; with no path, it may change everything unprotected
     Add(Box<NewItem>),
-    /// Have agents build and review it, in a private checkout
+    /// Have agents build and review a work item, in a private checkout
     Run {
+        /// The work item, as `queue` gives it
         id: String,
         /// The builder [default: the last one, or the default agent]
         #[arg(long, value_name = "K")]
         agent: Option<String>,
-        /// The reviewer, which is always a separate run [default: the builder's CLI]
+        /// The reviewer, which is always a separate run [default: the one that builds]
         #[arg(long, value_name = "K")]
         reviewer: Option<String>,
         #[command(flatten)]
@@ -146,32 +159,38 @@ pub enum Work {
     },
     /// Make an agent's proposal ready to start
     Adopt {
+        /// The work item, as `queue` gives it
         id: String,
         /// For an item from an issue, don't ask: adopt exactly what `detail` showed with this digest
         #[arg(long, value_name = "DIGEST")]
         presented: Option<String>,
     },
-    /// Let it change more
+    /// Let a work item change more
     #[command(arg_required_else_help = true)]
     Widen {
+        /// The work item, as `queue` gives it
         id: String,
-        /// A file, folder or glob
+        /// A file, folder or glob to add to its boundary
         #[arg(long, value_name = "PATH")]
         write: Vec<String>,
-        /// Such as symlink or submodule
+        /// An action to allow, such as symlink or submodule
         #[arg(long, value_name = "NAME")]
         allow_action: Vec<String>,
     },
-    /// Declare the changes outside its boundary, in your working tree, to be your own
-    Excuse { id: String },
+    /// Declare the changes outside a work item's boundary, in your working tree, to be your own
+    Excuse {
+        /// The work item, as `queue` gives it
+        id: String,
+    },
     /// Declare the links and settings in this repository's git folder, which a run could write, to be your own
     Trust {
         /// Don't ask
         #[arg(long)]
         yes: bool,
     },
-    /// Send it back to its builder with a comment
+    /// Send a work item back to its builder with a comment
     RequestChanges {
+        /// The work item, as `queue` gives it
         id: String,
         /// What to change; - reads it from standard input
         #[arg(allow_hyphen_values = true)]
@@ -179,17 +198,22 @@ pub enum Work {
     },
     /// Put a completed item's commit on its branch
     Land {
+        /// The work item, as `queue --closed` gives it
         id: String,
-        /// [default: the branch that it started from]
+        /// The branch [default: the branch that it started from]
         #[arg(long, value_name = "BRANCH")]
         onto: Option<String>,
     },
     /// Push a completed item's commit, and open a pull request
-    Push { id: String },
+    Push {
+        /// The work item, as `queue --closed` gives it
+        id: String,
+    },
 }
 
 #[derive(Args)]
 pub struct NewItem {
+    /// What to do, in one line
     pub title: String,
     /// What to do, in full; - reads it from standard input [default: the title]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -209,13 +233,13 @@ pub struct NewItem {
     /// A source; a private checkout then holds only these and the boundary
     #[arg(long, value_name = "PATH")]
     pub read: Vec<String>,
-    /// R1 completes on its checks alone [default: R2]
-    #[arg(long, ignore_case = true, value_parser = one_of::<Risk>(&["R1", "R2", "R3", "R4", "R5"]))]
+    /// R1 completes on its checks; the others need a review and your approval [default: R2]
+    #[arg(long, ignore_case = true, value_parser = risk())]
     pub risk: Option<Risk>,
-    /// A command that must pass, besides the policy's
+    /// A command that must pass, besides those of palfrey.toml
     #[arg(long, value_name = "CMD")]
     pub check: Vec<String>,
-    /// Higher goes first
+    /// Its place in the queue; higher goes first
     #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     pub priority: i32,
     /// An item that must be completed first
@@ -235,7 +259,7 @@ pub enum Agent {
     Next,
     /// Take an item's lease, and show its brief
     Start {
-        /// [default: the next]
+        /// The work item [default: the next]
         id: Option<String>,
         /// Take the next, by priority and then age
         #[arg(long, conflicts_with = "id")]
@@ -277,12 +301,15 @@ pub enum Agent {
         next_action: Option<String>,
     },
     /// Show what a reviewer or the owner needs, and the command for them
-    Handoff { id: String },
+    Handoff {
+        /// The work item, as `queue` gives it
+        id: String,
+    },
 }
 
 #[derive(Args)]
 pub struct Held {
-    /// [default: the one in progress here]
+    /// The work item [default: the one in progress here]
     pub id: Option<String>,
 }
 
@@ -290,9 +317,12 @@ pub struct Held {
 pub enum Review {
     /// Record a verdict on the item's checked commit
     Record {
+        /// The work item, as `queue` gives it
         id: String,
+        /// What should become of it; accept-ready passes it on for the owner's approval
         #[arg(long, ignore_case = true, value_parser = one_of::<Verdict>(&["accept-ready", "changes-requested", "needs-human-decision", "blocked"]))]
         verdict: Verdict,
+        /// Your reasons, for the builder and the owner
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         summary: Option<String>,
         /// A fault; start it with high: or low: unless it is medium

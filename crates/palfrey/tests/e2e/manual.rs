@@ -33,3 +33,22 @@ fn the_reference_matches_the_help() {
     }
     assert!(std::fs::read_to_string(path).unwrap() == text, "docs/cli.md is stale. Run `{mend}`.");
 }
+
+#[test]
+fn every_argument_has_help() {
+    let mut text = String::new();
+    describe(&World::new(), &[], &mut text);
+    let entries = text.lines().filter(|line| line.starts_with("  ")).map(str::trim_start);
+    let is_bare = |entry: &&str| entry.split_once("  ").is_none_or(|(_, help)| help.trim_start().starts_with('['));
+    let bare = Vec::from_iter(entries.filter(|entry| entry.starts_with(['<', '[', '-'])).filter(is_bare));
+    assert!(bare.is_empty(), "{bare:?}");
+}
+
+#[test]
+fn help_before_a_command_shows_its_help_and_never_runs_it() {
+    let world = World::new();
+    let shown = |args: &[&str]| String::from_utf8(world.output(args).stdout).unwrap();
+    assert_eq!(shown(&["help"]), shown(&["--help"]));
+    assert_eq!(shown(&["help", "task", "add"]), shown(&["task", "add", "--help"]));
+    assert_eq!(shown(&["help", "ask", "--agent", "echo", "--"]), shown(&["ask", "--help"]));
+}
