@@ -69,6 +69,10 @@ impl Error {
         Self::new(Code::Invalid, message)
     }
 
+    pub fn bad_cursor() -> Self {
+        Self::invalid("That is not a cursor.").hint("Use the `next` of the page before.")
+    }
+
     /// Maps a failure of the machine to an error that says what was being done: `.map_err(Error::doing("read X"))`.
     pub fn doing<E: fmt::Display>(action: impl fmt::Display) -> impl FnOnce(E) -> Self {
         move |cause| Self::new(Code::Internal, format!("Could not {action}: {cause}"))

@@ -66,8 +66,7 @@ pub struct Paging {
 
 impl Paging {
     pub fn new(cursor: Option<&str>, limit: Option<u32>) -> Result<Self> {
-        let unreadable = |_| Error::invalid("That is not a cursor.").hint("Use the `next` of the page before.");
-        let cursor = cursor.map(|cursor| cursor.parse().map_err(unreadable)).transpose()?;
+        let cursor = cursor.map(|cursor| cursor.parse().map_err(|_| Error::bad_cursor())).transpose()?;
         if limit == Some(0) {
             return Err(Error::invalid("A page's limit must be at least 1."));
         }

@@ -26,7 +26,7 @@ pub fn login(typed_origin: &str, username: &str) -> Result<Login> {
 
 pub fn list(cx: &Context, rpc::ListPasswords { cursor, limit }: rpc::ListPasswords) -> Result<Page<Login>> {
     let read = |cursor: String| serde_json::from_slice::<Login>(&URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
-    let after = cursor.map(|cursor| read(cursor).ok_or_else(|| Error::invalid("That is no cursor."))).transpose()?;
+    let after = cursor.map(|cursor| read(cursor).ok_or_else(Error::bad_cursor)).transpose()?;
     let limit = limit.map_or(PAGE_ITEMS, |limit| (limit as usize).clamp(1, PAGE_ITEMS));
     let logins =
         Vault::open(&cx.host.paths)?.0.into_iter().map(|entry| entry.login).filter(|it| it.origin != VAULT_ORIGIN);
@@ -53,7 +53,10 @@ pub fn delete(cx: &Context, params: rpc::DeletePassword) -> Result<Done> {
         let all = || vault.0.iter().filter(|entry| entry.login.origin == origin).collect();
         let meant = match named.map_or_else(all, Vec::from_iter)[..] {
             [entry] => entry.login.clone(),
-            [] => return Err(Error::new(Code::NotFound, format!("No such password is saved for {origin}."))),
+            [] => {
+                return Err(Error::new(Code::NotFound, format!("No such password is saved for {origin}."))
+                    .hint("`palfrey passwords list` shows them."));
+            }
             _ => return Err(Error::invalid(format!("{origin} has several logins.")).hint("Give the username too.")),
         };
         vault.0.retain(|entry| entry.login != meant);

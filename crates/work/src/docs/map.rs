@@ -24,7 +24,7 @@ pub struct Document {
 
 pub fn map(repo: &Repo, cursor: Option<&str>, limit: Option<u32>) -> Result<Page<Document>> {
     if cursor.is_some_and(|cursor| !super::tree::is_markdown(cursor)) {
-        return Err(Error::invalid("That is not a cursor."));
+        return Err(Error::bad_cursor());
     }
     let tree = Tree::unignored(repo)?;
     let rank = |path: &str| (Kind::of(path), path.contains('/'), path.to_owned());

@@ -17,7 +17,7 @@ impl Objects<'_> {
         is_wanted: &dyn Fn(&Delta) -> bool,
         cursor: Option<&str>,
     ) -> Result<Page<FilePatch>> {
-        let skipped = cursor.map_or(Ok(0), str::parse).map_err(|_| Error::invalid("That is not a cursor."))?;
+        let skipped = cursor.map_or(Ok(0), str::parse).map_err(|_| Error::bad_cursor())?;
         let sound = self.verified(from, to)?;
         let deltas = sound.raw_diff(&["-M", from, to], vec![])?;
         let mut child = sound.git(&["diff-tree", "-r", "-p", "-M", "--ignore-submodules=none", from, to]).spawn()?;

@@ -140,7 +140,7 @@ pub fn key_of(typed: &str) -> Option<String> {
 
 fn first(limit: Option<u32>, most: usize) -> Result<usize> {
     match limit {
-        Some(0) => Err(Error::invalid("A page takes a limit of at least 1.")),
+        Some(0) => Err(Error::invalid("A page's limit must be at least 1.")),
         limit => Ok(limit.map_or(50, |limit| limit as usize).min(most)),
     }
 }

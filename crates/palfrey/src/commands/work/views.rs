@@ -151,8 +151,7 @@ fn conclude(out: Out, report: &Report, mut value: serde_json::Value) -> Result<E
 pub fn history(out: Out, id: Option<String>, Paging { cursor, limit }: Paging) -> Result<Exit> {
     let report = audit::history(&site()?.paths.site(), repo()?)?;
     let id = id.filter(|_| report.ok).map(|id| super::item_in(&here()?, &id)).transpose()?.map(|item| item.id);
-    let below =
-        cursor.map_or(Ok(u64::MAX), |cursor| cursor.parse()).map_err(|_| Error::invalid("That is not a cursor."))?;
+    let below = cursor.map_or(Ok(u64::MAX), |cursor| cursor.parse()).map_err(|_| Error::bad_cursor())?;
     let mut wanted =
         report.sound.iter().rev().filter(|record| record.seq < below && (id.is_none() || record.item == id));
     let items: Vec<_> = wanted
