@@ -55,7 +55,10 @@ impl Server {
     pub async fn start(options: Options) -> Result<Self> {
         let Options { dir, listen, url, certificate, behind_proxy, mut nats, account_key, account } = options;
         let (registry, lock) = (Registry::open(&dir)?, open_private(&dir.join("relay.lock"))?);
-        lock.try_lock().map_err(|_| Error::new(Code::Conflict, "The relay is running already."))?;
+        lock.try_lock().map_err(|_| {
+            Error::new(Code::Conflict, "The relay is running already.")
+                .hint("`palfrey relay info` shows its address and process.")
+        })?;
         let certificate = certificate.map(Certificate::open).transpose()?;
         let listener = TcpListener::bind(listen).await;
         let listener = listener

@@ -80,7 +80,7 @@ fn list(out: Out) -> Result<Exit> {
             }),
         ]
     })?;
-    let missing = format!("not installed: palfrey agents install {BROWSER_KEY}");
+    let missing = format!("none; `palfrey agents install {BROWSER_KEY}` adds one");
     let standing = browser.version.map_or(missing, |version| format!("{BROWSER_KEY} {}", line(&version)));
     (!out.json).then(|| print(&format!("\nTheir browser: {standing}\n"))).transpose().and(Ok(Exit::Done))
 }

@@ -6,7 +6,7 @@ use palfrey_work::docs::{self, Finding, Purpose, Report, Written};
 use super::work::repo;
 use crate::args::Paging;
 use crate::args::repository::Docs;
-use crate::render::text::{block, brief, line};
+use crate::render::text::{block, brief, counted, line};
 use crate::render::{BAD, BOLD, DIM, Exit, GOOD, Out, WARN, fields};
 
 pub fn dispatch(out: Out, command: Docs) -> Result<Exit> {
@@ -47,13 +47,12 @@ fn checked(report: &Report) -> String {
     };
     let warnings = report.warnings.iter().map(|it| one(&format!("{WARN}warning:{WARN:#}"), it));
     let findings = report.findings.iter().map(|it| one(&format!("{BAD}error:{BAD:#}"), it));
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let verdict = format!(
         "{} {} read, {}, {}.\n",
         if report.ok { format!("{GOOD}Passed.{GOOD:#}") } else { format!("{BAD}Failed.{BAD:#}") },
-        counted(report.files, "file"),
-        counted(report.findings.len(), "error"),
-        counted(report.warnings.len(), "warning"),
+        counted(report.files as u64, "file"),
+        counted(report.findings.len() as u64, "error"),
+        counted(report.warnings.len() as u64, "warning"),
     );
     warnings.chain(findings).chain([verdict]).collect()
 }

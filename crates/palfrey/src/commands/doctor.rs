@@ -85,7 +85,7 @@ fn confinement(HostInfo { sandbox: it, .. }: &HostInfo, is_waived: bool) -> Foun
         SandboxKind::None if is_waived => Verdict::Warning,
         SandboxKind::None => Verdict::Problem,
     };
-    found(verdict, format!("Runs are in: {}.", sandbox(it.kind)), it.notes.join("\n"))
+    found(verdict, format!("The sandbox is {}.", sandbox(it.kind)), it.notes.join("\n"))
 }
 
 fn agent(AgentInfo { key, .. }: &AgentInfo, check: AgentCheck, hint: String) -> Found {

@@ -97,7 +97,12 @@ fn meant(id: &str, fitting: &str, fits: fn(PlanState) -> bool) -> Result<Vec<(Jo
             let (_, item) = find(id).map_err(|_| missing)?;
             let plans = Vec::from_iter(item.plans.iter().filter(|plan| fits(plan.state)));
             if plans.is_empty() {
-                return Err(Error::new(Code::Conflict, format!("Work item {} has no plan{fitting}.", item.id)));
+                return Err(Error::new(Code::Conflict, format!("Work item {} has no plan{fitting}.", item.id)).hint(
+                    format!(
+                        "`palfrey detail {}` shows its plans, and `palfrey integration` all that are open.",
+                        item.id
+                    ),
+                ));
             }
             plans.into_iter().map(|plan| find_plan(&plan.id.0)).collect()
         }
@@ -129,7 +134,7 @@ fn approve(out: Out, ids: &[String], presented: &[String]) -> Result<Exit> {
         }
         Some(_) => {
             due.iter().try_for_each(|view| print(&render::plan::request(view)))?;
-            let what = if due.len() > 1 { format!("these {}", due.len()) } else { "this".into() };
+            let what = if due.len() > 1 { format!("these {} requests", due.len()) } else { "this".into() };
             if !prompt::confirm(&format!("Send exactly {what}? [y/N] "))? {
                 tell("Nothing was approved. `palfrey integration cancel ID` turns a plan down.\n");
                 return Ok(Exit::Failed);

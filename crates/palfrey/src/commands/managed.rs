@@ -67,10 +67,8 @@ fn require_managed(paths: &Paths, key: &str) -> Result<Agent> {
     if is_managed(paths, &agent) {
         return Ok(agent);
     }
-    Err(Error::new(
-        Code::Conflict,
-        format!("Palfrey has not installed {}. If you have, it leaves it alone.", named(&agent)),
-    ))
+    Err(Error::new(Code::Conflict, format!("Palfrey has not installed {}, and so leaves it alone.", named(&agent)))
+        .hint("If you installed it yourself, update or remove it in the same way."))
 }
 
 fn path(paths: &Paths) -> OsString {
@@ -81,7 +79,8 @@ fn path(paths: &Paths) -> OsString {
 fn npm(paths: &Paths, verb: &str, folder: &Path) -> Result<Command> {
     let path = path(paths);
     let mut npm = Command::new(which::which_in("npm", Some(&path), "/").map_err(|_| {
-        Error::new(Code::NoAgent, "Agents come from npm, which is not installed.").hint("Install Node.js 20 or later.")
+        Error::new(Code::NoAgent, "Agents come from npm, which is not installed.")
+            .hint("Install Node.js 20 or later, with npm. Debian and Ubuntu have that in a package of its own.")
     })?);
     npm.args([verb, "--prefer-online", "--global=false", "--prefix"]).arg(folder);
     npm.current_dir(folder).env("PATH", path).stdin(Stdio::null());

@@ -17,9 +17,12 @@ pub fn dispatch(out: Out, command: Option<Passwords>) -> Result<Exit> {
     match command.unwrap_or(Passwords::List(Paging::default())) {
         Passwords::List(Paging { cursor, limit }) => {
             let page = client.call(rpc::ListPasswords { cursor, limit })?;
-            out.list(&page, "No password is saved.", ["ORIGIN", "USERNAME"], |it| {
-                [it.origin.clone(), it.username.clone()]
-            })
+            out.list(
+                &page,
+                "No passwords. `palfrey passwords add ORIGIN USER` saves one.",
+                ["ORIGIN", "USERNAME"],
+                |it| [it.origin.clone(), it.username.clone()],
+            )
         }
         Passwords::Add { origin, user } => {
             let login = client.call(rpc::AddPassword { origin, username: user, secret: read("Password: ")? })?;

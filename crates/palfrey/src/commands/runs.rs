@@ -62,7 +62,9 @@ pub fn dispatch(out: Out, command: Runs) -> Result<Exit> {
 }
 
 fn list(out: Out, client: &mut Client, params: rpc::ListRuns) -> Result<Exit> {
-    out.list(&client.call(params)?, "No runs.", ["RUN", "STATE", "AGENT", "CREATED", "COST", "TITLE"], |run| {
+    let is_narrowed = params.task_id.is_some() || params.query.is_some() || params.filter.is_some();
+    let empty = if is_narrowed { "No run matches." } else { "No runs. `palfrey ask PROMPT` starts one." };
+    out.list(&client.call(params)?, empty, ["RUN", "STATE", "AGENT", "CREATED", "COST", "TITLE"], |run| {
         [
             run.id.to_string(),
             run.status.name().into(),

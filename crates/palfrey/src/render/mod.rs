@@ -121,6 +121,9 @@ impl Out {
     pub fn usage(self, cause: &clap::Error) -> ExitCode {
         let mut text = cause.render().to_string();
         if cause.kind() == clap::error::ErrorKind::UnknownArgument && !text.contains("argument '-") {
+            if text.contains("palfrey settings set") {
+                text += "Each setting is a flag, as in `palfrey settings set --max-parallel 4`.\n";
+            }
             text += "Put quotes around text of more than one word.\n";
         }
         if cause.kind() == clap::error::ErrorKind::MissingRequiredArgument

@@ -26,7 +26,7 @@ pub fn details(run: &Run) -> String {
         ("Run", run.id.to_string()),
         ("Title", run.title.clone()),
         ("Task", run.task_id.to_string()),
-        ("Agent", format!("{} {}", run.agent, run.agent_version.as_deref().unwrap_or_default())),
+        ("Agent", run.agent_version.as_ref().map_or(run.agent.clone(), |version| format!("{} {version}", run.agent))),
         ("Sandbox", run.sandbox.map(sandbox).unwrap_or_default().to_owned()),
         ("Project", folder(run.project.as_deref())),
         ("Work item", run.work.iter().flat_map(|work| &work.item).map(ToString::to_string).collect()),

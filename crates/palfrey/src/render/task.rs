@@ -7,7 +7,7 @@ use palfrey_protocol::{
 use palfrey_schedule::length_in_words;
 
 use super::run::folder;
-use super::text::{block, brief, line, when};
+use super::text::{block, brief, counted, line, when};
 use super::{BOLD, DIM, WARN, fields};
 use crate::on::advice;
 
@@ -62,7 +62,7 @@ pub fn about(task: &Task) -> String {
             "",
             only(is_command_closed, "It may see none of your home folder, since the task can write: add --read PATH."),
         ),
-        ("Its errors", standing.complaint.clone().unwrap_or_default()),
+        ("Its errors", Vec::from_iter(standing.complaint.iter().flat_map(|it| it.lines())).join(" / ")),
         ("Folder", folder(triggers.folder.as_deref())),
         ("Webhook", only(triggers.webhook, &advice(&format!("palfrey task webhook {}", task.id)))),
         ("SMS from", any_or(&triggers.sms)),
@@ -111,7 +111,7 @@ pub fn row(task: &Task) -> [String; 5] {
     [task.id.to_string(), state(task).into(), task.agent.clone(), next, task.title.clone()]
 }
 
-fn counted(source: Source, count: u64) -> String {
+fn arrivals(source: Source, count: u64) -> String {
     let noun = match source {
         Source::Schedule => "slot",
         Source::Command => "line",
@@ -120,11 +120,11 @@ fn counted(source: Source, count: u64) -> String {
         Source::Sms => "text message",
         Source::Notification => "notification",
     };
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    counted(count, noun)
 }
 
 pub fn trigger(trigger: Trigger) -> String {
-    format!("{}, {}", counted(trigger.source, trigger.count.into()), when(trigger.at))
+    format!("{}, {}", arrivals(trigger.source, trigger.count.into()), when(trigger.at))
 }
 
 pub fn occasion(occasion: &Occasion) -> [String; 4] {
@@ -144,7 +144,7 @@ pub fn occasion(occasion: &Occasion) -> [String; 4] {
     let detail =
         failure.or(occasion.reason.clone()).or(occasion.text.as_ref().map(|text| brief(text, 60))).unwrap_or_default();
     let span = if first == last { first } else { format!("{first} to {last}") };
-    [span, counted(occasion.source, occasion.count), outcome, detail]
+    [span, arrivals(occasion.source, occasion.count), outcome, detail]
 }
 
 pub fn preview(Preview { schedule, words, times }: &Preview, zone: &TimeZone) -> String {
@@ -178,6 +178,8 @@ pub fn webhook(Webhook { url, secret }: &Webhook) -> String {
 pub fn alerts(alerts: &[Alert]) -> String {
     alerts
         .iter()
-        .map(|alert| format!("{WARN}!{WARN:#} {} {DIM}({}){DIM:#}\n", block(&alert.text), when(alert.at)))
+        .map(|alert| {
+            format!("{WARN}!{WARN:#} {} {DIM}({}){DIM:#}\n", block(&alert.text).replace('\n', "\n  "), when(alert.at))
+        })
         .collect()
 }

@@ -35,6 +35,11 @@ pub fn brief(text: &str, chars: usize) -> String {
     line(&shown) + if shown.len() < text.trim().len() { "…" } else { "" }
 }
 
+/// For a noun whose plural takes an s.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// JSON with the same meaning, in which every character that has no shape of its own is escaped.
 pub fn escape_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());

@@ -46,7 +46,9 @@ fn try_bubblewrap(path: &OsStr) -> Result<Backend, String> {
     let is_program = |file: &PathBuf| file.is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok();
     let path = trusted_path(path);
     let mut candidates = split_paths(&path).map(|folder| folder.join("bwrap"));
-    let program = candidates.find(is_program).ok_or("bubblewrap is not installed. Install the bubblewrap package.")?;
+    let program = candidates
+        .find(is_program)
+        .ok_or("bubblewrap is not installed. Install the bubblewrap package, and run `palfrey restart`.")?;
     // bubblewrap itself is the one program known to be there.
     let mut probe = Command::new(&program);
     probe.args(bubblewrap::ISOLATION).arg("--").arg(&program).arg("--version").env_clear().stdin(Stdio::null());

@@ -196,14 +196,14 @@ impl Planner<'_> {
 
     fn refuse_planted(&self, trace: &Trace) -> Result<(), Error> {
         let Some(link) = self.planted_link(trace) else { return Ok(()) };
-        Err(Error::new(format!("{} is a link in a folder that runs can write to", link.display()))
+        Err(Error::new(format!("{} is a link in a folder that runs can write to.", link.display()))
             .with_hint(format!("It leads to {}. If you mean that path, name it instead.", trace.real.display())))
     }
 
     fn refuse_write(&self, grant: &Trace, tool_folders: &[Trace]) -> Result<(), Error> {
         let path = &grant.real;
         let refuse = |reason: &str, hint: &str| {
-            Err(Error::new(format!("a run can't write to {}: {reason}", path.display())).with_hint(hint))
+            Err(Error::new(format!("A run can't write to {}: {reason}.", path.display())).with_hint(hint))
         };
         let is_system = ["/proc", "/sys"].iter().any(|folder| path.starts_with(folder));
         if is_system || Path::new("/dev").starts_with(path) {
@@ -227,7 +227,7 @@ impl Planner<'_> {
 
 fn refuse_sealed(grant: &Trace, sealed: &[Trace]) -> Result<(), Error> {
     if sealed.iter().any(|folder| grant.real.starts_with(&folder.real)) {
-        return Err(Error::new(format!("{} is among Palfrey's own settings and data", grant.real.display()))
+        return Err(Error::new(format!("{} is among Palfrey's own settings and data.", grant.real.display()))
             .with_hint("No grant opens these to a run. Copy what the task needs to another folder."));
     }
     Ok(())

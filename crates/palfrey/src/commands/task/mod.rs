@@ -48,7 +48,7 @@ pub fn dispatch(out: Out, command: Command) -> Result<Exit> {
             let mut client = connect()?;
             let Task { id, standing, .. } = client.call(rpc::GetTask { id: TaskId(id) })?;
             out.show(&client.call(rpc::ClearWaiting { id })?, |_| {
-                format!("Dropped {} that waited.\n", standing.waiting)
+                format!("Slots and events dropped from its queue: {}.\n", standing.waiting)
             })
         }
         Command::SignOut { id } => out.show(&connect()?.call(rpc::SignOut { task_id: TaskId(id) })?, |_| {
@@ -193,7 +193,7 @@ fn plan(out: Out, id: String, accept: bool, set: Option<String>, wait: Wait) -> 
         Some(text) => input::text(text)?,
         None if accept => client.call(rpc::GetTask { id: id.clone() })?.draft.ok_or_else(|| {
             Error::invalid("The task has no draft of a plan.")
-                .hint(format!("`palfrey task plan {id}` has one drafted."))
+                .hint(format!("`palfrey task plan {id}` asks the agent for one."))
         })?,
         None => {
             let view = client.call(rpc::DraftPlan { id, environment: Some(this_environment()) })?;

@@ -12,6 +12,7 @@ use crate::args::work::Review;
 use crate::client::Client;
 use crate::commands::site;
 use crate::prompt;
+use crate::render::text::counted;
 use crate::render::{self, Exit, Out, print, tell};
 
 pub fn review(out: Out, command: Review, actor: Option<&str>) -> Result<Exit> {
@@ -104,8 +105,8 @@ pub fn adopt(out: Out, id: &str, mut presented: Option<String>, actor: Option<&s
     let view = items::view(&journal, item)?;
     if view.proposal.is_some() && presented.is_none() && out.can_present() {
         print(&render::work::details(&view))?;
-        let checks = view.item.contract.checks.len();
-        if !prompt::confirm(&format!("Adopt it, with exactly this boundary and these checks ({checks})? [y/N] "))? {
+        let checks = counted(view.item.contract.checks.len() as u64, "check");
+        if !prompt::confirm(&format!("Adopt it, with exactly this boundary and {checks} of its own? [y/N] "))? {
             tell(
                 "Nothing was adopted. `palfrey linear import KEY --write PATH` proposes it anew, with your boundary.\n",
             );
