@@ -12,7 +12,7 @@ export default defineConfig(
   { rules: { eqeqeq: "error" } },
   { files: ["**/*.{js,mjs}"], languageOptions: { globals: globals.node } },
   // These hand functions to the browser to run.
-  { files: ["**/e2e/**", "**/screenshots.js"], languageOptions: { globals: globals.browser } },
+  { files: ["**/e2e/**", "**/screenshots.js", "**/scroll.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],

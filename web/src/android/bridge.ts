@@ -8,7 +8,7 @@ export const inApp = globalThis.origin === "https://app.palfrey.invalid";
 export type Way = "lan" | "relay" | "direct";
 export type SetupStep = "notifications" | "battery" | "restricted-settings";
 
-export interface AppHost {
+interface AppHost {
   host: string;
   name: string;
   client: string;

@@ -9,7 +9,7 @@ import { hangUp, socketAddress } from "./line";
 const MOST_BYTES = 128 * 1024;
 const NEWLINE = 10;
 
-export interface Operation {
+interface Operation {
   words: string[];
   payload: Bytes;
 }

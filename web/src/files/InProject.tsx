@@ -15,7 +15,7 @@ export function InProject({ run: { work }, project, path }: { run: Run; project:
       </p>
       {work?.item ? (
         <>
-          <p>The agent worked on a private copy. What it changed is in the diff.</p>
+          <p>The agent worked in a private checkout. What it changed is in the diff.</p>
           <a class="button primary" href={to.item({ project: root, id: work.item }, within(root, whole) ?? "")}>
             See the diff
           </a>

@@ -1,7 +1,7 @@
 // Decides what a link in an agent's Markdown may do.
 import { isAbsolute, slashed } from "../text/paths";
 
-export type Target =
+type Target =
   | { kind: "web"; url: string }
   | { kind: "file"; path: string; fragment: string }
   /** Shown as text, and does nothing. */

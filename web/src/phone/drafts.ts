@@ -5,7 +5,7 @@ import { hosts } from "../state/host";
 import { remember, scopeOf } from "../state/storage";
 import { lendingChanged, lent } from "./switches";
 
-export type Drafted = Extract<
+type Drafted = Extract<
   Errand,
   { tool: "send-sms-message" | "send-email" | "create-contact" | "create-calendar-event" }
 >;

@@ -8,7 +8,7 @@ export type Heard = "sms-read" | "notifications";
 export function hindrance({ client, offer }: PhoneInfo, capability: Heard, switchName: string): string | null {
   if (!client) return "No phone is linked to this host.";
   if (!offer) return `${client.label} is linked, but has not yet said what it lends.`;
-  if (offer.platform === "browser") return "The linked device is a browser, and this takes the Android app.";
+  if (offer.platform === "browser") return "The linked client is a browser, and this takes the Android app.";
   if (offer.capabilities.includes(capability)) return null;
   return `“${switchName}” is switched off on ${client.label}, or Android hasn't granted it.`;
 }

@@ -8,7 +8,8 @@ import { to } from "../state/routes";
 import { day, dollars, plural } from "../text/format";
 import { submitting } from "../ui/Fields";
 import { Icon } from "../ui/Icon";
-import { RunList } from "../ui/RunList";
+import { Rows } from "../ui/Lists";
+import { RunRow } from "../ui/RunRow";
 import { Screen, Section } from "../ui/Screen";
 import { Empty, ListEnd } from "../ui/States";
 
@@ -54,7 +55,13 @@ export function HistoryScreen({ query }: { query: string }) {
       </div>
       {byDay(runs ?? []).map(([name, group]) => (
         <Section key={name} title={name}>
-          <RunList runs={group} withCost />
+          <Rows>
+            {group.map((run) => (
+              <li key={run.id}>
+                <RunRow run={run} withCost />
+              </li>
+            ))}
+          </Rows>
         </Section>
       ))}
       {runs?.length === 0 && (

@@ -29,7 +29,7 @@ export async function greet(own: KeyPair, host: Bytes, ephemeral: KeyPair): Prom
 }
 
 /** `junk` is to be dropped, and `broken` ends the session. `reply` is a record to send back. */
-export type Opened = "junk" | "broken" | { frame?: Bytes; reply?: Bytes };
+type Opened = "junk" | "broken" | { frame?: Bytes; reply?: Bytes };
 
 /** Each call must end before the next begins, and records must leave in the order in which they were made. */
 export class Channel {

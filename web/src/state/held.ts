@@ -24,7 +24,7 @@ export class Host {
   readonly problem = signal<RpcError | null>(null);
   /** For while it is offline. */
   readonly lastSeen = signal<string | null>(null);
-  readonly name = computed(() => this.info.value?.name ?? this.pairing?.name ?? "This machine");
+  readonly name = computed(() => this.info.value?.name ?? this.pairing?.name ?? "This host");
   readonly label: ReadonlySignal<string> = computed(() =>
     hostLabel(
       this.key,

@@ -19,7 +19,7 @@ import { attend } from "../phone/attend";
 import { database } from "./database";
 import { Host } from "./held";
 import { hosts } from "./host";
-import { changePushKey, keepPushing } from "./push";
+import { canPush, changePushKey, keepPushing } from "./push";
 import { markReplaced, revokeReplaced } from "./replaced";
 import { forgetAll, moveAll, recall, remember, scopeOf } from "./storage";
 import { keepTray } from "./tray";
@@ -75,7 +75,7 @@ export async function takeUpPairings(): Promise<void> {
     );
     takeUp(host, () => void erase(pairing));
     keepPushing(host);
-    keepTray(host);
+    if (canPush) keepTray(host);
     revokeReplaced(host);
     if (!inApp) attend(host);
   }

@@ -9,11 +9,11 @@ export interface Listed {
 /** `belongs` is null where only the host can tell, as for a search. */
 export type Update<T> = { id: string; belongs: false } | { id: string; belongs: true | null; item: T };
 
-export function isWorking(run: Run): boolean {
+function isWorking(run: Run): boolean {
   return run.state === "queued" || run.state === "running";
 }
 
-export function isWaiting(run: Run): boolean {
+function isWaiting(run: Run): boolean {
   return run.state === "needs-confirmation" || run.state === "needs-input" || run.state === "limited";
 }
 

@@ -1,10 +1,11 @@
 // The pages of a list whose items the feed doesn't carry, such as a task's slots. News means a fresh first page.
 import { batch, signal } from "@preact/signals";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { explain } from "../connection/connection";
 import type { Page, RpcError } from "../generated/protocol";
 import type { Paged } from "./lists";
 
-export class Occasions<T> implements Paged<T> {
+export class Pages<T> implements Paged<T> {
   readonly items = signal<T[] | null>(null);
   readonly next = signal<string | null>(null);
   readonly loading = signal(false);
@@ -49,4 +50,11 @@ export class Occasions<T> implements Paged<T> {
     this.loading.value = false;
     if (this.stale.peek()) this.changed();
   }
+}
+
+/** Starts again from the first page when `inputs` change. */
+export function usePages<T>(fetch: (cursor?: string) => Promise<Page<T>>, inputs: unknown[]): Pages<T> {
+  const list = useMemo(() => new Pages(fetch), inputs);
+  useLayoutEffect(() => void list.load(), [list]);
+  return list;
 }

@@ -21,8 +21,10 @@ export function overLimit(text: string, limit: number): string | null {
   return excess > 0 ? `This is ${size(excess)} over the limit of ${size(limit)}. Shorten it to go on.` : null;
 }
 
+export const LEAST_DOLLARS = 0.001;
+
 export function dollars(amount: number): string {
-  if (amount > 0 && amount < 0.001) return "<$0.001";
+  if (amount > 0 && amount < LEAST_DOLLARS) return `<$${LEAST_DOLLARS}`;
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;
 }
 

@@ -24,7 +24,7 @@ export interface ToolStep {
   abandoned: boolean;
 }
 
-export interface AsideStep {
+interface AsideStep {
   kind: "thinking" | "stderr" | "unknown";
   seq: number;
   body: Body;

@@ -2,7 +2,7 @@
 import type { Source } from "../generated/protocol";
 import { SOURCES } from "../schedule/sources";
 
-export interface Happening {
+interface Happening {
   /** Null for a line that can't be read, such as one that was cut short. `text` is then the line itself. */
   origin: { source: Source; at: string } | null;
   text: string;

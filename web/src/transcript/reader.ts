@@ -7,7 +7,7 @@ import { BUDGET, head, tail, totalWeight } from "./stretch";
 
 export type PageEntry = Entry & { type: "page" };
 
-export interface View {
+interface View {
   /** Null until the first page is here. */
   entries: readonly Entry[] | null;
   /** The latest that was seen, which outlasts the stretch that held it. */
@@ -30,11 +30,15 @@ export class Reader {
   private stale = false;
   private closed = false;
 
-  /** `following` says whether the owner is at the end, where old events can go without moving what they read. */
+  /**
+   * `following` says whether the owner is at the end, where old events can go without moving what they read.
+   * `holdingPlace` is given each change that they ask for at the start of the stretch, and the end stays as it is meanwhile.
+   */
   constructor(
     private readonly host: Pick<Connection, "call" | "watch">,
     private readonly run: string,
     private readonly following: () => boolean,
+    private readonly holdingPlace: (change: () => void) => Promise<void>,
   ) {}
 
   latest(): Promise<void> {
@@ -50,19 +54,21 @@ export class Reader {
     return this.load(async () => {
       const before = this.entries[0]?.seq;
       const older = await this.leadingUpTo(before);
-      // The stretch moved on meanwhile, and joining the two would leave a gap.
-      if (this.entries[0]?.seq !== before) return;
-      const joined = [...older, ...this.entries];
-      this.hold(head(joined, BUDGET));
-      if (this.entries.length < joined.length) this.detach();
+      // If the stretch moves on meanwhile, joining the two would leave a gap.
+      const stillJoins = () => this.entries[0]?.seq === before;
+      if (!stillJoins()) return;
+      const kept = head(this.entries, BUDGET - totalWeight(older));
+      if (kept.length < this.entries.length) this.detach();
+      await this.move(kept, () => (stillJoins() ? [...older, ...this.entries] : this.entries));
     });
   }
 
   later(): Promise<void> {
     return this.load(async () => {
       const page = await this.host.call("taskrun.events", { run_id: this.run, after: this.lastSeq() });
-      this.hold(tail([...this.entries, ...head(page.items, BUDGET / 2)], BUDGET));
+      this.hold([...this.entries, ...head(page.items, BUDGET / 2)]);
       if (this.lastSeq() >= page.last_seq) this.attach();
+      await this.move(this.entries, () => tail(this.entries, BUDGET));
     });
   }
 
@@ -70,6 +76,16 @@ export class Reader {
     this.closed = true;
     this.detach();
     clearTimeout(this.pause);
+  }
+
+  // One end at a time, so that the other is always there to measure the owner's place from.
+  private move(withNewEnd: Entry[], withNewStart: () => Entry[]): Promise<void> {
+    this.hold(withNewEnd);
+    this.show({});
+    return this.holdingPlace(() => {
+      this.hold(withNewStart());
+      this.show({});
+    });
   }
 
   // A page can be as little as part of one streamed sentence, so it takes several to fill the screen.

@@ -17,7 +17,7 @@ import { Icon } from "./Icon";
 /** More may have to be scrolled to. */
 const ALWAYS_IN_VIEW = 3;
 
-export interface Picked {
+interface Picked {
   list: Attachment[];
   busy: boolean;
   complaint: string | null;

@@ -33,7 +33,7 @@ export function ProjectFact({ project }: { project: string | null }) {
 }
 
 export function WorksFact({ inPlace }: { inPlace: boolean }) {
-  return <Fact name="Works">{inPlace ? "In place, on your real files" : "On a private copy"}</Fact>;
+  return <Fact name="Works">{inPlace ? "In place, on your real files" : "In a private checkout"}</Fact>;
 }
 
 export function AgentOptionFacts({ task: { agent_options, triggers, standing } }: { task: Task }) {

@@ -160,6 +160,14 @@ export function TextArea({ value, onValue, rows = 1, verbatim, handle, ...rest }
   );
 }
 
+export function AreaField({ label, hint, ...area }: Omit<FieldProps, "children"> & TextAreaProps) {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => <TextArea {...control} {...area} />}
+    </Field>
+  );
+}
+
 export function Complaint({ text }: { text: string | null }) {
   return text === null ? null : (
     <p class="complaint" role="alert">

@@ -10,8 +10,8 @@ import { forget } from "../state/hosts";
 import { PAIR } from "../state/routes";
 import { Button } from "./Button";
 import { Icon } from "./Icon";
+import { Remove } from "./Lists";
 import { sameArea } from "./Navigation";
-import { ConfirmSheet, useToggle } from "./Sheet";
 
 export const WAYS: Record<Way, string> = { lan: "Local network", relay: "Relay", direct: "Direct" };
 
@@ -102,19 +102,12 @@ export function HostRow({ host, canForget }: { host: Host; canForget: boolean })
 }
 
 function Forget({ host }: { host: Host }) {
-  const asking = useToggle();
-  const name = host.label.value;
   return (
-    <>
-      <Button look="quiet" label={`Forget ${name}`} onClick={asking.open}>
-        Forget
-      </Button>
-      <ConfirmSheet title={`Forget ${name}?`} verb="Forget" toggle={asking} act={() => forget(host)}>
-        This {inApp ? "device" : "browser"} deletes its keys, drafts and unsent messages for that host.{" "}
-        {host.connection.reach.value === "online"
-          ? "To get back in, pair again."
-          : "The host can't be told now, so it may go on listing this client until you revoke it there."}
-      </ConfirmSheet>
-    </>
+    <Remove verb="Forget" deed={`Forget ${host.label.value}`} act={() => forget(host)}>
+      This {inApp ? "device" : "browser"} deletes its keys, drafts and unsent messages for that host.{" "}
+      {host.connection.reach.value === "online"
+        ? "To get back in, pair again."
+        : "The host can't be told now, so it may go on listing this client until you revoke it there."}
+    </Remove>
   );
 }

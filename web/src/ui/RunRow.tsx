@@ -1,4 +1,4 @@
-// Runs as rows that say where each one stands.
+// A run as a row that says where it stands.
 import type { Run } from "../generated/protocol";
 import { gist } from "../markdown/source";
 import { consentOf } from "../phone/question";
@@ -12,18 +12,6 @@ import { baseName } from "../text/paths";
 import { HostName } from "./Hosts";
 import { StateDisc, StateName, Unsandboxed } from "./RunState";
 import { Wanted } from "./SignIn";
-
-export function RunList({ runs, withCost = false }: { runs: Run[]; withCost?: boolean }) {
-  return (
-    <ul class="card rows">
-      {runs.map((run) => (
-        <li key={run.id}>
-          <RunRow run={run} withCost={withCost} />
-        </li>
-      ))}
-    </ul>
-  );
-}
 
 /** `host` is for a list that spans them. */
 export function RunRow({ run, host, withCost = false }: { run: Run; host?: Host; withCost?: boolean }) {

@@ -1,6 +1,6 @@
 // The host's account of spend and disk use, as figures and as a column for each day.
 import type { Spending, TaskSpend, Usage } from "../generated/protocol";
-import { dollars, figure, size } from "../text/format";
+import { dollars, figure, LEAST_DOLLARS, size } from "../text/format";
 
 export const MEASURES = { cost: "Cost", tokens: "Tokens", runs: "Runs", disk: "Disk" };
 export type Measure = keyof typeof MEASURES;
@@ -45,9 +45,15 @@ export function inUnit(value: number, measure: Measure): string {
   return measure === "disk" ? size(value) : figure(value);
 }
 
-export function inWords({ known, unknown }: Total, measure: Measure): string {
-  if (unknown) return known ? `At least ${inUnit(known, measure)}` : "Unknown";
-  return known === null ? "None" : inUnit(known, measure);
+/** What is known of a sum that lacks a figure, unless that is too little to give one. */
+export function floorOf({ known, unknown }: Total, measure: Measure): string | null {
+  return unknown && known !== null && known >= LEAST_DOLLARS ? inUnit(known, measure) : null;
+}
+
+export function inWords(sum: Total, measure: Measure): string {
+  const floor = floorOf(sum, measure);
+  if (sum.unknown) return floor ? `At least ${floor}` : "Unknown";
+  return sum.known === null ? "None" : inUnit(sum.known, measure);
 }
 
 /** As many as can be told apart. The last is for all other tasks. */
@@ -58,7 +64,7 @@ export function colourOf({ tasks }: Spending, task: string | null): number {
   return place < 0 ? COLOURS - 1 : Math.min(place, COLOURS - 1);
 }
 
-export interface Column {
+interface Column {
   day: string;
   spends: Spend[];
   total: Total;

@@ -273,7 +273,7 @@ test("passwords are added, paged and deleted, and a damaged vault is an error", 
   await app.button("Show more").click();
   await app.button("Delete ann at https://shop.example").click();
   await app.audit();
-  await app.button("Delete password").click();
+  await app.button("Delete").click();
   await expect.poll(() => rows.count()).toBe(41);
   await expect(host.call("passwords.delete", { origin: "shop.example" })).rejects.toThrow("not-found");
 

@@ -97,6 +97,7 @@ test("settings reach the host, and the theme stays with the browser", async ({ a
   await app.field("Add a folder").fill("~/garden");
   await app.button("Add").click();
   await app.button("Remove garden from the list").click();
+  await app.button("Remove").click();
   await app.region("Projects").getByText("None yet").waitFor();
 
   const paper = () => app.page.evaluate(() => getComputedStyle(document.body).backgroundColor);

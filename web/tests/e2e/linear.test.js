@@ -247,7 +247,7 @@ test("the key and the webhook are set with no trace in the browser, and a bad is
   await app.link("Open issue").click();
   await app.button("Import").click();
   await app.alert(/ENG-2 can't be imported.*wirte/).scrollIntoViewIfNeeded();
-  await app.text("Set the limits yourself").click();
+  await app.text("Set the boundary yourself").click();
   await app.audit();
 
   const [{ id }] = (await host.call("work.list", { filter: "waiting" })).items;

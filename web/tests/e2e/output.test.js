@@ -154,6 +154,27 @@ test("a link to a file of the project says where that is", async ({ app, host })
   await app.audit();
 });
 
+test("earlier and later output join on without moving what is being read", async ({ app }) => {
+  const { page } = app;
+  await app.watch("seq -f 'Part %.0f of one long message, with nothing else in between' 20000 | sed G");
+  await app.state("Succeeded").waitFor();
+  await page.reload();
+  await app.said("Part 20000 ").waitFor();
+  const parts = page.locator(".transcript .prose p");
+  const top = (part) => part.evaluate((node) => node.getBoundingClientRect().top);
+  for (const name of ["Show earlier", "Show earlier", "Show earlier", "Show later"]) {
+    await app.button(name).scrollIntoViewIfNeeded();
+    const edge = parts.nth(name === "Show earlier" ? 0 : -1);
+    const near = await parts.nth(name === "Show earlier" ? 1 : -2).innerText();
+    const [last, place] = [await edge.innerText(), await top(page.getByText(near, { exact: true }))];
+    // A click of Playwright's may scroll first.
+    await app.button(name).dispatchEvent("click");
+    await expect.poll(() => edge.innerText()).not.toBe(last);
+    await page.locator(".conversation [aria-busy=true]").first().waitFor({ state: "detached" });
+    expect(Math.abs((await top(page.getByText(near, { exact: true }))) - place), name).toBeLessThan(2);
+  }
+});
+
 test("a flood leaves the page small and usable, and earlier output a tap away", async ({ app }) => {
   const { page } = app;
   await app.watch(`seq -f 'Line %.0f of a **flood** that goes on and on and on' 300000; echo; echo The end`);

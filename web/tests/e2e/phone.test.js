@@ -81,7 +81,7 @@ test("a browser's switches work while the host is away, and it doesn't claim to 
 }) => {
   const app = await linked({ host, relay, open }, ["Alarm", "Battery", "Email drafts"]);
   await host.kill();
-  await app.region("Linked device").getByText("Not connected").waitFor();
+  await app.region("Linked phone").getByText("Not connected").waitFor();
   await switchOf(app, "Alarm").click();
   await app.page.evaluate(() => scrollTo(0, 0));
   await app.audit();
@@ -284,7 +284,7 @@ test("an invitation links its client, which the host's own browser sees and can 
   await app.link("Let agents use your phone").scrollIntoViewIfNeeded();
   await app.audit();
   await app.link("Let agents use your phone").click();
-  await app.text("No device is linked").waitFor();
+  await app.text("No phone is linked").waitFor();
   await app.audit();
   await app.button("Pair a phone").click();
   const link = await app.page.getByRole("dialog").getByText("#pair=").innerText();
@@ -296,11 +296,11 @@ test("an invitation links its client, which the host's own browser sees and can 
   await phone.button("Choose what it lends").click();
   await app.button("Done").click();
   await switchOf(phone, "Email drafts").click();
-  await app.region("Linked device").getByText("Email drafts").waitFor();
+  await app.region("Linked phone").getByText("Email drafts").waitFor();
   expect(await app.region("This device lends").count()).toBe(0);
   await app.button("Unlink").click();
   await phone.region("This device lends").waitFor({ state: "detached" });
-  await app.text("No device is linked").waitFor();
+  await app.text("No phone is linked").waitFor();
 });
 
 test("the local network's switch says why its port can't be opened, and asks before it closes the only way in", async ({
@@ -315,8 +315,8 @@ test("the local network's switch says why its port can't be opened, and asks bef
   expect((await host.call("settings.get")).lan).toBe(true);
   await app.audit();
   await app.visit("settings");
-  await app.region("Host").getByText("the Android app on the local network").scrollIntoViewIfNeeded();
-  await app.region("Host").locator(".complaint").waitFor();
+  await app.region("This host").getByText("the Android app on the local network").scrollIntoViewIfNeeded();
+  await app.region("This host").locator(".complaint").waitFor();
   await app.audit();
 
   await app.visit("settings/phone");
@@ -330,14 +330,14 @@ test("the local network's switch says why its port can't be opened, and asks bef
   await app.page.getByRole("dialog").waitFor({ state: "hidden" });
   expect((await host.call("settings.get")).lan).toBe(false);
   await app.visit("settings");
-  await app.text("From this machine only").waitFor();
+  await app.text("From the host only").waitFor();
 });
 
 test("with a relay, the local network is switched off at once", async ({ app, host, relay }) => {
   await relay.enrol(host);
   await host.call("settings.update", { lan_port: Number(host.port), lan: true });
   await app.visit("settings");
-  await app.region("Host").getByText(relay.url).first().waitFor();
+  await app.region("This host").getByText(relay.url).first().waitFor();
   await app.visit("settings/phone");
   await app.page.getByRole("switch", { name: "Connect over the local network", checked: true }).click();
   await expect.poll(async () => (await host.call("settings.get")).lan).toBe(false);

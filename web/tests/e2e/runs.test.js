@@ -178,7 +178,7 @@ test("a run under Landlock says where that gives less", async ({ idleHost: host,
   await app.watch("echo held");
   await app.text("Landlock sandbox").waitFor();
   await app.button("Details and files").click();
-  await app.text("Where it gives less").click();
+  await app.text("What it doesn't stop").click();
   const { limits } = (await host.call("host.info")).sandbox;
   await app.text(limits[0].replaceAll("`", "")).waitFor();
 });

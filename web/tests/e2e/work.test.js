@@ -28,7 +28,7 @@ test("a real CLI builds and reviews a prompt, and the owner approves and lands i
   await app.page.reload();
   await app.field("Agent").selectOption("claude");
   await chooseShop(app);
-  await app.text("Works on a private copy. You approve the diff.").waitFor();
+  await app.text("Works in a private checkout. You approve the diff.").waitFor();
   await app.audit();
   await app.start("Move the launch");
 
@@ -83,7 +83,7 @@ test("working in place is a choice for one prompt, and makes no item", async ({ 
   expect(shop.read("docs/notes.md")).toContain("Monday");
   expect((await host.call("work.list", { filter: "open" })).items).toEqual([]);
   await app.back();
-  await app.text("Works on a private copy").waitFor();
+  await app.text("Works in a private checkout").waitFor();
 });
 
 test("an item from the form is blocked at its boundary, and one tap allows the path", async ({ app, shop, host }) => {
@@ -115,7 +115,7 @@ test("an item from the form is blocked at its boundary, and one tap allows the p
   await app.button("Undo those and continue").waitFor();
   await app.audit();
 
-  await app.button("Allow these paths and continue").click();
+  await app.button("Allow those and continue").click();
   await app.region("Ready for your decision").getByText("2 files changed, 2 checks passed").waitFor();
   await app.region("Earlier attempts").getByText("src/cart.js").waitFor();
   const [{ project, id }] = (await host.call("work.list", { filter: "waiting" })).items;
@@ -139,9 +139,9 @@ test("a path that the builder asks for can be allowed instead of approving", asy
   await app.region("Ready for your decision").getByText("src/cart.js").waitFor();
   await app.audit();
   shop.builder("echo Monday > src/cart.js");
-  await app.button("Allow these paths and continue").click();
+  await app.button("Allow those and continue").click();
   await app.region("Ready for your decision").getByText("2 files changed").waitFor();
-  expect(await app.button("Allow these paths and continue").count()).toBe(0);
+  expect(await app.button("Allow those and continue").count()).toBe(0);
 });
 
 test("a failed check shows its output, and the item can be rejected", async ({ app, shop }) => {

@@ -1,6 +1,6 @@
 // The account of unattended runs: their history, the events in their messages, and what they used.
 import { expect, test } from "vitest";
-import { Occasions } from "../../src/state/occasions";
+import { Pages } from "../../src/state/pages";
 import { size } from "../../src/text/format";
 import { eventsOf } from "../../src/transcript/events";
 import { partsOf } from "../../src/transcript/message";
@@ -86,7 +86,7 @@ test("an event shows as it was sent, and a line that can't be read shows whole",
 
 function history() {
   const calls = [];
-  const list = new Occasions((cursor) => new Promise((give, refuse) => calls.push({ cursor, give, refuse })));
+  const list = new Pages((cursor) => new Promise((give, refuse) => calls.push({ cursor, give, refuse })));
   const answer = async (items, next = null) => {
     calls.at(-1).give({ items, next });
     await expect.poll(() => list.items.value?.at(-1)).toBe(items.at(-1));

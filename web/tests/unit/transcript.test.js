@@ -92,7 +92,12 @@ describe("the reader", () => {
       },
     };
     grow(count);
-    const reader = new Reader(host, "run", () => state.following);
+    const reader = new Reader(
+      host,
+      "run",
+      () => state.following,
+      async (change) => change(),
+    );
     const span = () => {
       const { entries } = reader.view.value;
       expect(totalWeight(entries)).toBeLessThanOrEqual(BUDGET);

@@ -4,6 +4,7 @@ import type { Question, SecretKind, SecretQuestion } from "../../generated/proto
 import type { Host } from "../../state/held";
 import { useAction } from "../../state/hooks";
 import { soon } from "../../text/format";
+import { Answers } from "../../ui/Answers";
 import { Button } from "../../ui/Button";
 import { Callout } from "../../ui/Callout";
 import { Switch } from "../../ui/Fields";
@@ -35,18 +36,7 @@ export function SecretCard({ host, run, question, secret }: Props) {
     <Callout tone="attention" icon="key" title={isChoosing ? "Use your saved password?" : `It needs a ${secret.kind}`}>
       <Site secret={secret} />
       {isChoosing ? (
-        <div class="choices">
-          {question.choices.map((choice, index) => (
-            <Button
-              key={choice}
-              look={index === 0 ? "primary" : undefined}
-              disabled={isOff}
-              onClick={() => choose(choice)}
-            >
-              {choice}
-            </Button>
-          ))}
-        </div>
+        <Answers choices={question.choices} leading disabled={isOff} onAnswer={choose} />
       ) : (
         <SecretForm
           kind={secret.kind}
@@ -64,7 +54,7 @@ export function SecretCard({ host, run, question, secret }: Props) {
       )}
       <p class="hint">
         Palfrey fills it in, and doesn't show it to the agent.{" "}
-        {isChoosing && "Always holds for this login alone, in the task's later runs too. "}
+        {isChoosing && "“Always” holds for this login alone, in the task's later runs too. "}
         Open until {soon(question.expires_at)}.
       </p>
     </Callout>

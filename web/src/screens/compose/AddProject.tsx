@@ -47,7 +47,7 @@ export function AddProject({ onAdded }: { onAdded: (path: string) => void }) {
     <div class="stack">
       <Field
         label="Add a folder"
-        hint="In a git repository, runs work on a private copy. In any other folder they can change everything."
+        hint="In a git repository, runs work in a private checkout. In any other folder they can change everything."
       >
         {(control) => (
           <div class="inline-form">

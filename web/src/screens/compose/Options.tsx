@@ -2,7 +2,7 @@
 import type { Grant } from "../../generated/protocol";
 import { isGit } from "../../state/host";
 import { GRANTS } from "../../ui/Facts";
-import { Field, Switch, TextArea } from "../../ui/Fields";
+import { AreaField, Switch } from "../../ui/Fields";
 import { AgentFields } from "./AgentFields";
 import type { FormProps } from "./form";
 
@@ -45,17 +45,15 @@ export function Options({ form, edit }: FormProps) {
             />
           ))}
           {LISTS.map(({ name, label, hint, placeholder }) => (
-            <Field key={name} label={label} hint={hint}>
-              {(control) => (
-                <TextArea
-                  {...control}
-                  verbatim
-                  placeholder={placeholder}
-                  value={form[name]}
-                  onValue={(value) => edit({ [name]: value })}
-                />
-              )}
-            </Field>
+            <AreaField
+              key={name}
+              label={label}
+              hint={hint}
+              verbatim
+              placeholder={placeholder}
+              value={form[name]}
+              onValue={(value) => edit({ [name]: value })}
+            />
           ))}
         </div>
       </fieldset>

@@ -13,7 +13,7 @@ import {
   withRecipients,
 } from "../../phone/grants";
 import type { Tool } from "../../phone/grants";
-import { Field, Switch, TextArea } from "../../ui/Fields";
+import { AreaField, Switch } from "../../ui/Fields";
 import { Fold } from "../../ui/Fold";
 import { ConfirmSheet } from "../../ui/Sheet";
 import type { FormProps } from "./form";
@@ -39,17 +39,14 @@ export function PhoneGrants({ form: { allow }, edit, isExposed = false }: FormPr
           onChange={(on) => (on && isExposed && reads(tool) ? setRisked(tool) : grant(tool, on))}
         />
       ))}
-      <Field label="Send SMS to" hint="One number on each line. You see an SMS to anyone else before it goes.">
-        {(control) => (
-          <TextArea
-            {...control}
-            verbatim
-            placeholder="+12025550123"
-            value={recipientsOf(allow).join("\n")}
-            onValue={(lines) => edit({ allow: withRecipients(allow, lines) })}
-          />
-        )}
-      </Field>
+      <AreaField
+        label="Send SMS to"
+        hint="One number on each line. You see an SMS to anyone else before it goes."
+        verbatim
+        placeholder="+12025550123"
+        value={recipientsOf(allow).join("\n")}
+        onValue={(lines) => edit({ allow: withRecipients(allow, lines) })}
+      />
       {risked && (
         <ConfirmSheet
           title={`${TOOLS[risked]} without asking?`}

@@ -100,7 +100,7 @@ export function ProjectNote({ form }: { form: TaskForm }) {
       <Icon name={form.inPlace ? "alert" : "branch"} />
       {form.inPlace
         ? "Changes your real files, with no diff to approve."
-        : "Works on a private copy. You approve the diff."}
+        : "Works in a private checkout. You approve the diff."}
     </p>
   );
 }

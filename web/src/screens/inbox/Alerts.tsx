@@ -49,10 +49,13 @@ export function AlertRow({ alert: { kind, subject, text, at }, host }: { alert: 
             <HostName host={host} />
           </span>
         )}
-        <p class="reason">
-          <AlertText kind={kind} text={text} />
-        </p>
-        {kind === "sign-in" && <HowToSignIn agent={subject} host={host} />}
+        {kind === "sign-in" ? (
+          <HowToSignIn agent={subject} host={host} />
+        ) : (
+          <p class="reason">
+            <AlertText kind={kind} text={text} />
+          </p>
+        )}
         <div class="actions">
           <Cause kind={kind} subject={subject} host={host} />
           <Button look={kind === "sign-in" ? undefined : "quiet"} busy={dismissing.busy} onClick={dismiss}>
@@ -82,13 +85,19 @@ export function AlertText({ kind, text }: Pick<Alert, "kind" | "text">) {
   return <Shown text={withoutColours(text)} />;
 }
 
+/** In place of the host's own text, which is written for a terminal. */
 function HowToSignIn({ agent, host }: { agent: string; host: Host }) {
   const found = findAgent(agent, host);
-  if (found?.billing) return <p class="reason">Renew the key in {found.billing} on the host, then resume.</p>;
-  if (!found?.has_login) return <p class="reason">Sign the agent in on the host, then resume.</p>;
+  const advice = (step: string) => (
+    <p class="reason">
+      Queued and unattended runs of {found?.label ?? agent} wait. {step} on the host, then resume.
+    </p>
+  );
+  if (found?.billing) return advice(`Renew the key in ${found.billing}`);
+  if (!found?.has_login) return advice("Sign it in");
   return (
     <>
-      <p class="reason">Run this in a terminal on the host, then resume.</p>
+      {advice("Run this in a terminal")}
       <Copyable text={`palfrey agents login ${agent}`} />
     </>
   );

@@ -13,8 +13,9 @@ import { hasEnded } from "../../state/membership";
 import { keyOf } from "../../state/queue";
 import { Button } from "../../ui/Button";
 import { Mark } from "../../ui/Icon";
+import { Rows } from "../../ui/Lists";
 import { ActionProblem, Problem } from "../../ui/Problem";
-import { RunRow } from "../../ui/RunList";
+import { RunRow } from "../../ui/RunRow";
 import { Screen, Section } from "../../ui/Screen";
 import { Empty, ListEnd, Loading } from "../../ui/States";
 import { WorkRow } from "../../ui/WorkRow";
@@ -83,7 +84,7 @@ export function InboxScreen() {
           <ComingUp />
           {recent.length > 0 && (
             <Section title="Recent">
-              <ul class="card rows">{runRows(recent.map((run) => ({ host, run })))}</ul>
+              <Rows>{runRows(recent.map((run) => ({ host, run })))}</Rows>
             </Section>
           )}
         </>
@@ -92,7 +93,8 @@ export function InboxScreen() {
   );
 }
 
-function isQuiet({ needs }: Host): boolean {
+function isQuiet({ needs, outbox }: Host): boolean {
+  if (outbox.letters.value.some(({ refusal }) => refusal)) return false;
   return (
     needs.count + needs.work.faults.value.length === 0 && needs.lists.every((list) => list.items.value?.length === 0)
   );
@@ -177,7 +179,7 @@ function Group({ title, list, only = () => true, action }: GroupProps) {
   if (runs.length + ends.length === 0) return null;
   return (
     <Section title={title} action={action}>
-      {runs.length > 0 && <ul class="card rows">{runRows(runs)}</ul>}
+      <Rows>{runRows(runs)}</Rows>
       {ends.map((end) => (
         <ListEnd key={end} list={end} />
       ))}

@@ -21,8 +21,8 @@ export function NoAgent() {
     <section class="card padded welcome" aria-labelledby="no-agent">
       <h2 id="no-agent">No agent is installed yet</h2>
       <p class="soft">
-        Palfrey runs an agent's own CLI on this machine. To see a run before you install one, try the demo: it is
-        scripted, with no AI and no account.
+        Palfrey runs an agent's own CLI on the host. To see a run before you install one, try the demo: it is scripted,
+        with no AI and no account.
       </p>
       <div class="actions">
         <Button look="primary" icon="play" busy={demo.busy} onClick={() => demo.run(play)}>

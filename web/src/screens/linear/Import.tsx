@@ -7,7 +7,7 @@ import { call } from "../../state/host";
 import { go, useWhileShown } from "../../state/router";
 import { to } from "../../state/routes";
 import { Button } from "../../ui/Button";
-import { Choice, Field, submitting, TextArea } from "../../ui/Fields";
+import { AreaField, Choice, submitting } from "../../ui/Fields";
 import { Section } from "../../ui/Screen";
 import { RISKS } from "../work/Contract";
 import { lines } from "../work/form";
@@ -38,14 +38,22 @@ export function Import({ issue }: { issue: LinearIssue }) {
       <form class="card padded" onSubmit={submitting(() => project && importing.run(() => propose(project)))}>
         <RepositoryChoice value={project} onValue={(project) => choose({ project })} />
         <details class="more">
-          <summary>Set the limits yourself</summary>
+          <summary>Set the boundary yourself</summary>
           <div class="stack">
-            <Field label="Paths to change" hint="One on each line. They replace those in the issue's block.">
-              {(control) => <TextArea {...control} verbatim value={write} onValue={setWrite} />}
-            </Field>
-            <Field label="Checks" hint="One command on each line. They replace the block's too.">
-              {(control) => <TextArea {...control} verbatim value={checks} onValue={setChecks} />}
-            </Field>
+            <AreaField
+              label="Paths to change"
+              hint="One on each line. They replace those in the issue's block."
+              verbatim
+              value={write}
+              onValue={setWrite}
+            />
+            <AreaField
+              label="Checks"
+              hint="One command on each line. They replace the block's too."
+              verbatim
+              value={checks}
+              onValue={setChecks}
+            />
             <Choice label="Risk" options={RISK_OPTIONS} value={risk} onValue={setRisk} />
           </div>
         </details>

@@ -1,11 +1,10 @@
 // Linear's open issues. They are read when the owner asks, and never on the feed's word.
-import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { LinearIssue } from "../../generated/protocol";
 import { now } from "../../state/ambient";
 import { useQuery } from "../../state/hooks";
 import { call } from "../../state/host";
 import { PAGE_ITEMS } from "../../state/lists";
-import { Occasions } from "../../state/occasions";
+import { usePages } from "../../state/pages";
 import { useLinear } from "../../state/records";
 import { replace } from "../../state/router";
 import { to } from "../../state/routes";
@@ -13,6 +12,7 @@ import { ago, literal } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Choice } from "../../ui/Fields";
 import { Icon } from "../../ui/Icon";
+import { Rows } from "../../ui/Lists";
 import { QueryProblem } from "../../ui/Problem";
 import { Screen } from "../../ui/Screen";
 import { Empty, ListEnd, Loading } from "../../ui/States";
@@ -41,11 +41,10 @@ export function IssuesScreen({ team }: { team: string }) {
 
 function Issues({ team }: { team: string }) {
   const teams = useQuery(listTeams, []);
-  const list = useMemo(
-    () => new Occasions((cursor) => call("linear.issues", { team: team || undefined, cursor, limit: PAGE_ITEMS })),
+  const list = usePages(
+    (cursor) => call("linear.issues", { team: team || undefined, cursor, limit: PAGE_ITEMS }),
     [team],
   );
-  useLayoutEffect(() => void list.load(), [list]);
   // An issue that changes between two pages can be on both.
   const issues = [...new Map(list.items.value?.map((issue) => [issue.id, issue])).values()];
   const options = teamOptions(teams.value ?? []);
@@ -72,15 +71,13 @@ function Issues({ team }: { team: string }) {
           <p>Completed and cancelled ones are left out.</p>
         </Empty>
       )}
-      {issues.length > 0 && (
-        <ul class="card rows">
-          {issues.map((issue) => (
-            <li key={issue.id}>
-              <IssueRow issue={issue} />
-            </li>
-          ))}
-        </ul>
-      )}
+      <Rows>
+        {issues.map((issue) => (
+          <li key={issue.id}>
+            <IssueRow issue={issue} />
+          </li>
+        ))}
+      </Rows>
       {error ? <LinearProblem error={error} retry={() => again(list.load())} /> : <ListEnd list={list} />}
     </>
   );

@@ -9,22 +9,20 @@ import { Button } from "../../ui/Button";
 import { Copyable } from "../../ui/Copy";
 import { Path } from "../../ui/Facts";
 import { Choice } from "../../ui/Fields";
+import { AddingSection, Remove, Rows } from "../../ui/Lists";
 import { Problem, QueryProblem } from "../../ui/Problem";
-import { Section } from "../../ui/Screen";
-import { ConfirmSheet, Sheet, useToggle } from "../../ui/Sheet";
 import { Loading } from "../../ui/States";
 import { SecretField } from "../browser/SecretField";
 import { listTeams, RepositoryChoice, repositoryOf, teamOptions } from "./pickers";
 
 export function Listening({ linear: { webhook_url, webhook_secret, listening } }: { linear: LinearInfo }) {
-  const adding = useToggle();
-  const add = (
-    <Button look="quiet" icon="plus" onClick={adding.open}>
-      Add team
-    </Button>
-  );
   return (
-    <Section title="Webhook" action={add}>
+    <AddingSection
+      title="Webhook"
+      add="Add team"
+      sheet="Listen to a team"
+      form={(close) => <TeamForm hasSecret={webhook_secret !== null} onDone={close} />}
+    >
       <p class="hint">With it, an issue that has a palfrey block comes to your inbox as a proposal.</p>
       <div class="card padded">
         <div class="field">
@@ -37,22 +35,16 @@ export function Listening({ linear: { webhook_url, webhook_secret, listening } }
           </p>
         </div>
       </div>
-      {listening.length > 0 && (
-        <ul class="card rows">
-          {listening.map((pair) => (
-            <TeamRow key={pair.team} {...pair} />
-          ))}
-        </ul>
-      )}
-      <Sheet title="Listen to a team" toggle={adding}>
-        <TeamForm hasSecret={webhook_secret !== null} onDone={adding.close} />
-      </Sheet>
-    </Section>
+      <Rows>
+        {listening.map((pair) => (
+          <TeamRow key={pair.team} {...pair} />
+        ))}
+      </Rows>
+    </AddingSection>
   );
 }
 
 function TeamRow({ team, project }: Pair) {
-  const asking = useToggle();
   const name = literal(team);
   return (
     <li class="row">
@@ -62,17 +54,9 @@ function TeamRow({ team, project }: Pair) {
           Proposed in <Path path={project} />
         </span>
       </span>
-      <Button look="quiet" label={`Stop listening to ${name}`} onClick={asking.open}>
-        Stop
-      </Button>
-      <ConfirmSheet
-        title={`Stop listening to ${name}?`}
-        verb="Stop"
-        toggle={asking}
-        act={() => call("linear.listen", { team })}
-      >
+      <Remove verb="Stop" deed={`Stop listening to ${name}`} act={() => call("linear.listen", { team })}>
         Its new issues are no longer proposed. You can still import them yourself.
-      </ConfirmSheet>
+      </Remove>
     </li>
   );
 }

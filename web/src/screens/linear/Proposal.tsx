@@ -31,7 +31,7 @@ export function Proposal({ item, digest }: { item: WorkView; digest: string }) {
       <p class="card quoted">
         <Visible text={item.goal} />
       </p>
-      <h3>Its limits and commands</h3>
+      <h3>Its boundary and checks</h3>
       <dl class="facts card">
         <ProjectFact project={item.project} />
         <ContractFacts item={item} />

@@ -8,7 +8,7 @@ import { call } from "../../state/host";
 import { literal } from "../../text/format";
 import { announce } from "../../ui/Announcer";
 import { Button } from "../../ui/Button";
-import { Choice, Field, submitting, TextArea, TextField } from "../../ui/Fields";
+import { AreaField, Choice, submitting, TextField } from "../../ui/Fields";
 import type { Toggle } from "../../ui/Sheet";
 import { Loading } from "../../ui/States";
 import { spotlight } from "../plans/spotlight";
@@ -55,9 +55,13 @@ export function CommentForm(props: Props) {
   const [{ text }, edit, discard] = useDraft(`comment.${props.item.id}`, { text: "" });
   return (
     <WishForm {...props} wish={text.trim() === "" ? null : { type: "comment", text }} onPlanned={discard}>
-      <Field label="Comment" hint="Linear reads it as Markdown.">
-        {(control) => <TextArea {...control} rows={4} value={text} onValue={(text) => edit({ text })} />}
-      </Field>
+      <AreaField
+        label="Comment"
+        hint="Linear reads it as Markdown."
+        rows={4}
+        value={text}
+        onValue={(text) => edit({ text })}
+      />
     </WishForm>
   );
 }
@@ -97,11 +101,13 @@ export function CreateForm(props: Props) {
     <WishForm {...props} wish={wish} onPlanned={discard}>
       <Choice label="Team" options={teamOptions(teams)} value={team ?? ""} onValue={(team) => edit({ team })} />
       <TextField label="Title" value={form.title} onValue={(title) => edit({ title })} />
-      <Field label="Description" hint={issue ? undefined : "Once it is made, it is this item's issue."}>
-        {(control) => (
-          <TextArea {...control} rows={3} value={form.description} onValue={(description) => edit({ description })} />
-        )}
-      </Field>
+      <AreaField
+        label="Description"
+        hint={issue ? undefined : "Once it is made, it is this item's issue."}
+        rows={3}
+        value={form.description}
+        onValue={(description) => edit({ description })}
+      />
     </WishForm>
   );
 }

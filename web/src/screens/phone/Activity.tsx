@@ -1,44 +1,33 @@
 // Every call of a phone tool on this host, each leading to its run.
-import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { PhoneUse } from "../../generated/protocol";
 import { deedTitle, lookOf } from "../../phone/states";
 import { now } from "../../state/ambient";
 import { useChanges } from "../../state/hooks";
 import { call } from "../../state/host";
-import { Occasions } from "../../state/occasions";
+import { usePages } from "../../state/pages";
 import { to } from "../../state/routes";
 import { ago, moment } from "../../text/format";
-import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
+import { PagedRows, ShowLatest } from "../../ui/Lists";
 import { Section } from "../../ui/Screen";
-import { ListEnd } from "../../ui/States";
 import { Visible } from "../../ui/Visible";
 
 const PAGE_ITEMS = 20;
 
 export function Activity() {
-  const list = useMemo(() => new Occasions((cursor) => call("phone.activity", { cursor, limit: PAGE_ITEMS })), []);
-  useLayoutEffect(() => void list.load(), []);
+  const list = usePages((cursor) => call("phone.activity", { cursor, limit: PAGE_ITEMS }), []);
   useChanges(({ kind }) => (kind === "phone" || kind === "run-deleted") && list.changed());
-  const items = list.items.value;
-  const latest = list.stale.value && !list.loading.value && (
-    <Button look="quiet" onClick={() => void list.latest()}>
-      Show latest
-    </Button>
-  );
   return (
-    <Section title="Activity" action={latest}>
-      {items?.length === 0 && <p class="hint">None so far. Each request will be listed here, allowed or not.</p>}
-      {items && items.length > 0 && (
-        <ul class="card rows">
-          {items.map((use) => (
-            <li key={use.id}>
-              <Row use={use} />
-            </li>
-          ))}
-        </ul>
-      )}
-      <ListEnd list={list} />
+    <Section title="Activity" action={<ShowLatest list={list} />}>
+      <PagedRows
+        list={list}
+        none="None yet. Each request will be listed here, allowed or not."
+        row={(use) => (
+          <li key={use.id}>
+            <Row use={use} />
+          </li>
+        )}
+      />
     </Section>
   );
 }

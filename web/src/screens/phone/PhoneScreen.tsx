@@ -57,7 +57,7 @@ function Linked({ phone: { client, offer, connected }, isHere }: { phone: PhoneI
   const isBrowser = offer?.platform === "browser";
   const isOnline = reach.value === "online";
   return (
-    <Section title="Linked device">
+    <Section title="Linked phone">
       {client ? (
         <dl class="facts card">
           <Fact name="Device">
@@ -89,7 +89,7 @@ function Linked({ phone: { client, offer, connected }, isHere }: { phone: PhoneI
         </dl>
       ) : (
         <p class="card padded soft">
-          No device is linked. Link one, and agents can ask for its location, offer messages, ring an alarm and more.
+          No phone is linked. Link one, and agents can ask for its location, offer messages, ring an alarm and more.
           Everything starts switched off, and a task asks you before its first use.
         </p>
       )}

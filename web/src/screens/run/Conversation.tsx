@@ -26,7 +26,7 @@ export function Conversation({ run }: { run: Run }) {
   const host = shownHost();
   const { connection, outbox } = host;
   const following = useFollowing();
-  const reader = useMemo(() => new Reader(connection, run.id, () => following.peek()), [run.id]);
+  const reader = useMemo(() => new Reader(connection, run.id, () => following.peek(), holdingPlace), [run.id]);
   useLayoutEffect(() => {
     void reader.latest();
     return () => reader.close();
@@ -60,9 +60,9 @@ export function Conversation({ run }: { run: Run }) {
     void outbox.post({ method: "task.followup", params: { run_id: run.id, message, question_id } }, attached);
     void toEnd();
   };
-  const page = (end: "first" | "last") => () => {
+  const page = (way: "earlier" | "later") => () => {
     following.value = false;
-    void holdingPlace(end, () => (end === "first" ? reader.earlier() : reader.later()));
+    void reader[way]();
   };
 
   // A message that was written for something else must not pass as a yes to a password or to the phone.
@@ -73,7 +73,7 @@ export function Conversation({ run }: { run: Run }) {
       <div class="conversation">
         {hasEarlier && (
           <div class="centred">
-            <Button icon="up" busy={loading} onClick={page("first")}>
+            <Button icon="up" busy={loading} onClick={page("earlier")}>
               Show earlier
             </Button>
           </div>
@@ -81,7 +81,7 @@ export function Conversation({ run }: { run: Run }) {
         {entries ? <Transcript entries={entries} run={run} atEnd={!hasLater} /> : !error && <Loading />}
         {hasLater && (
           <div class="centred">
-            <Button icon="down" busy={loading} onClick={page("last")}>
+            <Button icon="down" busy={loading} onClick={page("later")}>
               Show later
             </Button>
           </div>

@@ -97,7 +97,7 @@ function Facts({ run }: { run: Run }) {
           {run.sandbox === "none" ? <Unsandboxed /> : SANDBOX_NAMES[run.sandbox]}
           {limits.length > 0 && (
             <details class="more">
-              <summary>Where it gives less</summary>
+              <summary>What it doesn't stop</summary>
               <Bullets items={limits} />
             </details>
           )}

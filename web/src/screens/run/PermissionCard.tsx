@@ -2,7 +2,7 @@
 import type { Question } from "../../generated/protocol";
 import { consentOf } from "../../phone/question";
 import { soon } from "../../text/format";
-import { Button } from "../../ui/Button";
+import { Answers } from "../../ui/Answers";
 import { Callout } from "../../ui/Callout";
 import { Exact } from "../../ui/Facts";
 import { Visible } from "../../ui/Visible";
@@ -26,21 +26,10 @@ export function PermissionCard({ question, tool, answered, send }: Props) {
       title={isPhone ? "Use your phone?" : "Allow this tool?"}
     >
       {isPhone ? <PhoneUse text={question.text} /> : <ToolUse text={question.text} tool={tool} />}
-      <div class="choices">
-        {question.choices.map((choice, index) => (
-          <Button
-            key={choice}
-            look={index === 0 ? "primary" : undefined}
-            disabled={answered}
-            onClick={() => send(choice)}
-          >
-            {choice}
-          </Button>
-        ))}
-      </div>
+      <Answers choices={question.choices} leading disabled={answered} onAnswer={send} />
       <p class="hint">
-        {isPhone ? "Always holds" : "Always covers every use of this tool,"} in the task's later runs too. A written
-        reply denies it, unless it is a plain yes. Open until {soon(question.expires_at)}.
+        “Always” {isPhone ? "holds" : "covers every use of this tool,"} in the task's later runs too. A written reply
+        denies it, unless it is a plain yes. Open until {soon(question.expires_at)}.
       </p>
     </Callout>
   );

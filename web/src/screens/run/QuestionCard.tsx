@@ -3,6 +3,7 @@ import type { Question, Run } from "../../generated/protocol";
 import { useAction } from "../../state/hooks";
 import { call } from "../../state/host";
 import { soon } from "../../text/format";
+import { Answers } from "../../ui/Answers";
 import { Button } from "../../ui/Button";
 import { Callout } from "../../ui/Callout";
 import { AccessFacts } from "../../ui/Facts";
@@ -50,13 +51,7 @@ export function QuestionCard({ run, question, answered, send }: Props) {
           <ActionProblem action={granting} />
         </>
       ) : (
-        <div class="choices">
-          {choices.map((choice, index) => (
-            <Button key={index} disabled={answered} onClick={() => send(choice)}>
-              {choice}
-            </Button>
-          ))}
-        </div>
+        <Answers choices={choices} disabled={answered} onAnswer={send} />
       )}
       <p class="hint">
         {!access && choices.length > 0 && "Or write your own. "}

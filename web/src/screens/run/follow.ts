@@ -29,32 +29,36 @@ export function useFollowing(): Signal<boolean> {
     const onClick = ({ target }: Event) => {
       if (target instanceof Element && target.closest(".steps details:not([open]) > summary")) following.value = false;
     };
+    // If it fits, the page doesn't grow, and the end is still in view.
+    const onToggle = () => requestAnimationFrame(pin);
     const observer = new ResizeObserver(pin);
     observer.observe(document.body);
     const unsubscribe = following.subscribe((now) => now && pin());
     addEventListener("scroll", onScroll, { passive: true });
     addEventListener("resize", pin);
     addEventListener("click", onClick);
+    addEventListener("toggle", onToggle, true);
     return () => {
       observer.disconnect();
       unsubscribe();
       removeEventListener("scroll", onScroll);
       removeEventListener("resize", pin);
       removeEventListener("click", onClick);
+      removeEventListener("toggle", onToggle, true);
     };
   }, []);
   return following;
 }
 
-/** Runs a load that adds or drops blocks, and keeps the block at that end of the transcript where it was. */
-export async function holdingPlace(end: "first" | "last", load: () => Promise<void>): Promise<void> {
-  const blocks = [...document.querySelectorAll(".transcript > *")];
-  // The very first block may be part of one that the load completes, and is then replaced.
-  const anchors = end === "first" ? blocks.slice(0, 2) : blocks.slice(-1);
-  const tops = anchors.map((anchor) => anchor.getBoundingClientRect().top);
-  await load();
-  await new Promise(requestAnimationFrame);
-  const index = anchors.findIndex((anchor) => anchor.isConnected);
-  const [anchor, top] = [anchors[index], tops[index]];
-  if (anchor && top !== undefined) scrollBy(0, anchor.getBoundingClientRect().top - top);
+/** Makes a change to the start of the transcript, and keeps the rest where it is on the screen. */
+export async function holdingPlace(change: () => void): Promise<void> {
+  const drawnEnd = async () => {
+    await new Promise(requestAnimationFrame);
+    return document.querySelector(".transcript")?.getBoundingClientRect().bottom;
+  };
+  const { hash } = location;
+  const before = await drawnEnd();
+  change();
+  const after = await drawnEnd();
+  if (before !== undefined && after !== undefined && location.hash === hash) scrollBy(0, after - before);
 }

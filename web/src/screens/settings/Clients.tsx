@@ -8,8 +8,8 @@ import { forget } from "../../state/hosts";
 import { ago, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
+import { AddingSection, Remove, Rows } from "../../ui/Lists";
 import { ActionProblem, QueryProblem } from "../../ui/Problem";
-import { Section } from "../../ui/Screen";
 import { ConfirmSheet, Sheet, useToggle } from "../../ui/Sheet";
 import { Loading } from "../../ui/States";
 import { Words } from "../../ui/Words";
@@ -22,26 +22,25 @@ const ICONS = { browser: "screen", script: "terminal", paired: "phone" } as cons
 export function Clients() {
   const query = useQuery(() => listClients(shownHost()), []);
   useChanges((change) => change.kind === "host" && query.reload());
-  const adding = useToggle();
   const inviting = useToggle();
   const admitting = useToggle();
   const revokingAll = useToggle();
   const clients = query.value;
-  const add = (
-    <Button look="quiet" icon="plus" onClick={adding.open}>
-      Script token
-    </Button>
-  );
   return (
-    <Section title="Clients" action={add}>
+    <AddingSection
+      title="Clients"
+      add="Script token"
+      sheet={onHost("Add a script token", "for")}
+      form={() => <ScriptToken />}
+    >
       <QueryProblem query={query} />
       {!clients && !query.error && <Loading />}
       {clients && (
-        <ul class="card rows">
+        <Rows>
           {clients.items.map((client) => (
             <ClientRow key={client.id} client={client} isCaller={client.id === clients.caller} />
           ))}
-        </ul>
+        </Rows>
       )}
       {clients?.items.some(({ kind }) => kind === "paired") && (
         <p class="hint">The linked client is the phone that agents can use.</p>
@@ -56,9 +55,6 @@ export function Clients() {
       <Sheet title={onHost("Pair a device", "with")} toggle={inviting}>
         <Invite onDone={inviting.close} />
       </Sheet>
-      <Sheet title={onHost("Add a script token", "for")} toggle={adding}>
-        <ScriptToken />
-      </Sheet>
       <Sheet title={onHost("Let in a browser", "on")} toggle={admitting}>
         <BrowserLink />
       </Sheet>
@@ -70,7 +66,7 @@ export function Clients() {
       >
         All phones, browsers and scripts lose their access, this browser too. The palfrey command keeps working.
       </ConfirmSheet>
-    </Section>
+    </AddingSection>
   );
 }
 
@@ -80,14 +76,11 @@ function onHost(title: string, joint: string): string {
 }
 
 function ClientRow({ client, isCaller }: { client: Client; isCaller: boolean }) {
-  const revoking = useToggle();
   const linking = useAction();
   const link = () => linking.run(() => call("clients.link", { id: client.linked ? undefined : client.id }));
   const isPaired = client.kind === "paired";
   const trouble = client.push?.endpoint === null ? EXPIRED : client.push?.problem;
-  const verb = isCaller ? "Sign out" : "Revoke";
   const signOut = () => (isPaired ? forget(shownHost()) : call("clients.revoke_self", {}));
-  const revoke = () => (isCaller ? signOut() : call("clients.revoke", { id: client.id }));
   return (
     <li class="row client">
       <Icon name={isPaired && !client.approval_key ? "terminal" : ICONS[client.kind]} label={client.kind} />
@@ -113,25 +106,21 @@ function ClientRow({ client, isCaller }: { client: Client; isCaller: boolean }) 
           {client.linked ? "Unlink" : "Link"}
         </Button>
       )}
-      <Button look="quiet" label={isCaller ? undefined : `Revoke ${client.label}`} onClick={revoking.open}>
-        {verb}
-      </Button>
+      {isCaller ? (
+        <Remove verb="Sign out" deed="Sign out" act={signOut}>
+          <Words text={`To get back in, run \`palfrey ${isPaired ? "pair" : "open"}\` on the host.`} />
+        </Remove>
+      ) : (
+        <Remove verb="Revoke" deed={`Revoke ${client.label}`} act={() => call("clients.revoke", { id: client.id })}>
+          It loses its access at once.
+        </Remove>
+      )}
       {trouble && (
         <p class="complaint">
           <Words text={trouble} />
         </p>
       )}
       <ActionProblem action={linking} />
-      <ConfirmSheet
-        title={isCaller ? "Sign out?" : `Revoke ${client.label}?`}
-        verb={verb}
-        toggle={revoking}
-        act={revoke}
-      >
-        {isCaller
-          ? `To get back in, run palfrey ${isPaired ? "pair" : "open"} on the host.`
-          : "It loses its access at once."}
-      </ConfirmSheet>
     </li>
   );
 }

@@ -10,7 +10,7 @@ export function RouteFacts({ host: { remote } }: { host: HostInfo }) {
   if (!remote) {
     return (
       <Fact name="Route">
-        {settings.value?.lan ? <Nearby /> : "From this machine only"}
+        {settings.value?.lan ? <Nearby /> : "From the host only"}
         <span class="hint">
           <Words text="`palfrey init` adds a relay or a tunnel." />
         </span>
@@ -38,7 +38,7 @@ function Nearby() {
   const problem = usePhone().value?.lan_problem;
   return (
     <>
-      From this machine, and the Android app on the local network
+      From the host, and the Android app on the local network
       {problem && (
         <p class="complaint">
           <Words text={problem} />

@@ -1,16 +1,11 @@
 // The settings that apply to every run.
 import { INSTRUCTION_BYTES } from "../../generated/protocol";
 import type { Settings } from "../../generated/protocol";
-import { useAction } from "../../state/hooks";
-import { shownHost } from "../../state/host";
-import { useDraft } from "../../state/draft";
 import { overLimit } from "../../text/format";
-import { announce } from "../../ui/Announcer";
-import { Button } from "../../ui/Button";
-import { Complaint, Field, submitting, TextArea } from "../../ui/Fields";
-import { ActionProblem } from "../../ui/Problem";
+import { AreaField, Complaint, Field, submitting } from "../../ui/Fields";
 import { Section } from "../../ui/Screen";
 import { AgentChoices } from "../compose/Pickers";
+import { useSettingsForm } from "./saving";
 
 export function RunSettings({ values }: { values: Settings }) {
   const saved = {
@@ -18,35 +13,24 @@ export function RunSettings({ values }: { values: Settings }) {
     agent: values.default_agent ?? "",
     output: String(values.max_output_mib),
   };
-  const [form, edit, discard] = useDraft("settings", saved);
-  const saving = useAction();
+  const { form, edit, saving, save, footer } = useSettingsForm("settings", saved, ({ instruction, agent, output }) => ({
+    standing_instruction: instruction,
+    default_agent: agent,
+    max_output_mib: Number(output),
+  }));
   const complaint = overLimit(form.instruction, INSTRUCTION_BYTES);
-  const changed = JSON.stringify(form) !== JSON.stringify(saved);
-  const save = async () => {
-    const host = shownHost();
-    host.settings.value = await host.call("settings.update", {
-      standing_instruction: form.instruction,
-      default_agent: form.agent,
-      max_output_mib: Number(form.output),
-    });
-    discard();
-    announce("Settings saved.");
-  };
 
   return (
     <Section title="Every run">
       <form class="card padded" onSubmit={submitting(() => complaint === null && saving.run(save))}>
-        <Field label="Standing instruction" hint="Goes ahead of every task, whichever agent runs it.">
-          {(control) => (
-            <TextArea
-              {...control}
-              rows={3}
-              placeholder="Keep reports short. Ask before deleting anything."
-              value={form.instruction}
-              onValue={(instruction) => edit({ instruction })}
-            />
-          )}
-        </Field>
+        <AreaField
+          label="Standing instruction"
+          hint="Goes ahead of every task, whichever agent runs it."
+          rows={3}
+          placeholder="Keep reports short. Ask before deleting anything."
+          value={form.instruction}
+          onValue={(instruction) => edit({ instruction })}
+        />
         <Complaint text={complaint} />
         <div class="field-pair">
           <Field label="Default agent">
@@ -71,15 +55,7 @@ export function RunSettings({ values }: { values: Settings }) {
             )}
           </Field>
         </div>
-        <ActionProblem action={saving} />
-        {changed && (
-          <div class="actions fill">
-            <Button onClick={discard}>Undo</Button>
-            <Button look="primary" busy={saving.busy} disabled={complaint !== null}>
-              Save changes
-            </Button>
-          </div>
-        )}
+        {footer(complaint)}
       </form>
     </Section>
   );

@@ -31,7 +31,7 @@ export function Sandbox({ sandbox, values }: { sandbox: SandboxInfo; values: Set
         <Bullets items={sandbox.notes} />
         {sandbox.limits.length > 0 && (
           <div class="field">
-            <h3>Where it gives less</h3>
+            <h3>What it doesn't stop</h3>
             <Bullets items={sandbox.limits} />
           </div>
         )}

@@ -1,4 +1,4 @@
-// Everything that the owner can set, on one page.
+// Everything that the owner can set, on one page, with what a newcomer needs at the top.
 import { hostProblem, info, settings, shownHost } from "../../state/host";
 import { to } from "../../state/routes";
 import { theme, THEMES } from "../../state/theme";
@@ -28,16 +28,16 @@ export function SettingsScreen() {
       {!host && !hostProblem.value && <Loading />}
       {host && (
         <>
+          <Agents />
+          <Projects />
+          <Clients />
+          <Phone />
+          {values && <Notifications values={values} />}
+          <Browser />
+          <Linear />
           {values && <RunSettings values={values} />}
           {values && <Unattended values={values} />}
-          <Agents />
-          <Browser />
-          <Projects />
-          <Linear />
           {values && <Sandbox sandbox={host.sandbox} values={values} />}
-          {values && <Notifications values={values} />}
-          <Phone />
-          <Clients />
         </>
       )}
       {!host && shownHost().pairing && <Phone />}
@@ -76,7 +76,7 @@ function Phone() {
         href={to.phone}
         icon="phone"
         title="Let agents use your phone"
-        hint="The linked device, what it lends, and its activity"
+        hint="The linked phone, what it lends, and its activity"
       />
     </Section>
   );
@@ -108,7 +108,7 @@ function Appearance() {
 function Host({ host }: { host: HostInfo }) {
   const folders = { Settings: host.config_dir, Data: host.data_dir, Tasks: host.tasks_dir };
   return (
-    <Section title="Host">
+    <Section title="This host">
       <dl class="facts card">
         <Fact name="Name">{host.name}</Fact>
         <Fact name="Address">{host.url}</Fact>

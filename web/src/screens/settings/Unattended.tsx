@@ -1,33 +1,21 @@
 // The settings that keep runs in bounds with nobody there: how many, how long, how much, and how long they are kept.
 import type { Settings } from "../../generated/protocol";
 import { HOST_DEFAULTS } from "../../schedule/limits";
-import { useAction } from "../../state/hooks";
-import { shownHost } from "../../state/host";
 import { to } from "../../state/routes";
-import { useDraft } from "../../state/draft";
 import { plural } from "../../text/format";
-import { announce } from "../../ui/Announcer";
-import { Button } from "../../ui/Button";
 import { Complaint, submitting, Switch, TextField } from "../../ui/Fields";
 import { LimitFields } from "../../ui/LimitFields";
-import { ActionProblem } from "../../ui/Problem";
 import { Section } from "../../ui/Screen";
 import { ConfirmSheet, useToggle } from "../../ui/Sheet";
 import { boundsChanges, boundsComplaint, boundsOf, deletesMore } from "./bounds";
+import { useSettingsForm } from "./saving";
 
 export function Unattended({ values }: { values: Settings }) {
-  const saved = boundsOf(values);
-  const [form, edit, discard] = useDraft("bounds", saved);
-  const saving = useAction();
+  const { form, edit, saving, save, footer } = useSettingsForm("bounds", boundsOf(values), (bounds) =>
+    boundsChanges(values, bounds),
+  );
   const deleting = useToggle();
   const complaint = boundsComplaint(form);
-  const changed = JSON.stringify(form) !== JSON.stringify(saved);
-  const save = async () => {
-    const host = shownHost();
-    host.settings.value = await host.call("settings.update", boundsChanges(values, form));
-    discard();
-    announce("Settings saved.");
-  };
   const submit = () => {
     if (complaint !== null) return;
     if (deletesMore(values, form)) deleting.open();
@@ -68,7 +56,7 @@ export function Unattended({ values }: { values: Settings }) {
           </div>
         </fieldset>
         <fieldset>
-          <legend>This machine</legend>
+          <legend>The host</legend>
           <div class="stack loose">
             <TextField
               label="Days to keep runs"
@@ -86,15 +74,7 @@ export function Unattended({ values }: { values: Settings }) {
           </div>
         </fieldset>
         <Complaint text={complaint} />
-        <ActionProblem action={saving} />
-        {changed && (
-          <div class="actions fill">
-            <Button onClick={discard}>Undo</Button>
-            <Button look="primary" busy={saving.busy} disabled={complaint !== null}>
-              Save changes
-            </Button>
-          </div>
-        )}
+        {footer(complaint)}
       </form>
       <ConfirmSheet title="Delete older runs?" verb="Save and delete" toggle={deleting} act={save}>
         Every run that ended over {plural(Number(form.keepDays), "day")} ago is deleted now, with its transcript and

@@ -1,20 +1,18 @@
 // What became of each of a task's slots and events.
-import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Fate, Occasion, Task } from "../../generated/protocol";
 import { hasEvents, SOURCES } from "../../schedule/sources";
 import { slot } from "../../schedule/zones";
 import { now } from "../../state/ambient";
 import { useChanges } from "../../state/hooks";
 import { call } from "../../state/host";
-import { Occasions } from "../../state/occasions";
+import { usePages } from "../../state/pages";
 import { to } from "../../state/routes";
 import { plural } from "../../text/format";
-import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
+import { PagedRows, ShowLatest } from "../../ui/Lists";
 import { STATES } from "../../ui/RunState";
 import type { Look } from "../../ui/RunState";
 import { Section } from "../../ui/Screen";
-import { ListEnd } from "../../ui/States";
 import { Visible } from "../../ui/Visible";
 import { Words } from "../../ui/Words";
 
@@ -30,8 +28,7 @@ const FATES: Record<Fate, Look> = {
 
 export function History({ task }: { task: Task }) {
   const { id } = task;
-  const list = useMemo(() => new Occasions((cursor) => call("task.history", { id, cursor, limit: PAGE_ITEMS })), [id]);
-  useLayoutEffect(() => void list.load(), [list]);
+  const list = usePages((cursor) => call("task.history", { id, cursor, limit: PAGE_ITEMS }), [id]);
   useChanges((change) => {
     if (change.kind === "task" && change.task.id === id) list.changed();
     if (change.kind !== "run") return;
@@ -40,27 +37,19 @@ export function History({ task }: { task: Task }) {
       list.changed();
   });
 
-  const items = list.items.value;
   const isUnattended = task.standing.words.length > 0 || hasEvents(task.triggers);
-  if (!isUnattended && !items?.length) return null;
-  const latest = list.stale.value && !list.loading.value && (
-    <Button look="quiet" onClick={() => void list.latest()}>
-      Show latest
-    </Button>
-  );
+  if (!isUnattended && !list.items.value?.length) return null;
   return (
-    <Section title="Slots and events" action={latest}>
-      {items?.length === 0 && <p class="hint">None so far. Each will be listed here, whether it ran or not.</p>}
-      {items && items.length > 0 && (
-        <ul class="card rows">
-          {items.map((occasion, index) => (
-            <li key={index}>
-              <Row occasion={occasion} />
-            </li>
-          ))}
-        </ul>
-      )}
-      <ListEnd list={list} />
+    <Section title="Slots and events" action={<ShowLatest list={list} />}>
+      <PagedRows
+        list={list}
+        none="None yet. Each time that the task is due or triggered will be listed here, whether it ran or not."
+        row={(occasion, index) => (
+          <li key={index}>
+            <Row occasion={occasion} />
+          </li>
+        )}
+      />
     </Section>
   );
 }

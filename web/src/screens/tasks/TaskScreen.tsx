@@ -8,11 +8,12 @@ import { replace, useWhileShown } from "../../state/router";
 import { to } from "../../state/routes";
 import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
+import { PagedRows } from "../../ui/Lists";
 import { ActionProblem, QueryProblem } from "../../ui/Problem";
-import { RunList } from "../../ui/RunList";
+import { RunRow } from "../../ui/RunRow";
 import { Screen, Section } from "../../ui/Screen";
 import { ConfirmSheet, useToggle } from "../../ui/Sheet";
-import { ListEnd, Loading } from "../../ui/States";
+import { Loading } from "../../ui/States";
 import { Hindrances } from "../phone/parts";
 import { History } from "./History";
 import { Holdup } from "./Holdup";
@@ -50,8 +51,7 @@ export function TaskScreen({ id }: { id: string }) {
 function Overview({ task }: { task: Task }) {
   const [starting, start] = useStart(task.id);
   const list = useRuns({ task_id: task.id });
-  const runs = list.items.value;
-  const drafting = runs?.find((run) => run.planning && !hasEnded(run));
+  const drafting = list.items.value?.find((run) => run.planning && !hasEnded(run));
   return (
     <>
       <Draft task={task} drafting={drafting} />
@@ -80,9 +80,15 @@ function Overview({ task }: { task: Task }) {
       <Terms task={task} />
       <SignOut task_id={task.id} />
       <Section title="Runs">
-        {runs?.length === 0 && <p class="hint">This task hasn't run yet.</p>}
-        {runs && runs.length > 0 && <RunList runs={runs} withCost />}
-        <ListEnd list={list} />
+        <PagedRows
+          list={list}
+          none="This task hasn't run yet."
+          row={(run) => (
+            <li key={run.id}>
+              <RunRow run={run} withCost />
+            </li>
+          )}
+        />
       </Section>
     </>
   );

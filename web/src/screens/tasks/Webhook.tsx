@@ -36,7 +36,7 @@ export function Webhook({ id }: { id: string }) {
           <div class="field">
             <span class="field-name">Address</span>
             <Copyable text={hook.url} what="the address" />
-            <p class="hint">POST to it. From outside this machine, put its path after your tunnel's address.</p>
+            <p class="hint">POST to it. From outside the host, put its path after your tunnel's address.</p>
           </div>
           <div class="field">
             <span class="field-name">Secret</span>

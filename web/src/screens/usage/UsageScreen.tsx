@@ -9,7 +9,7 @@ import { QueryProblem } from "../../ui/Problem";
 import { Screen, Section } from "../../ui/Screen";
 import { Segments } from "../../ui/Segments";
 import { Empty, Loading } from "../../ui/States";
-import { colourOf, columnsOf, dayName, inUnit, inWords, MEASURES, taskTotal, total } from "../../usage/series";
+import { colourOf, columnsOf, dayName, floorOf, inWords, MEASURES, taskTotal, total } from "../../usage/series";
 import type { Measure, Total } from "../../usage/series";
 import { Chart } from "./Chart";
 
@@ -115,10 +115,11 @@ function Row({ sum, children }: { sum: (measure: Measure) => Total; children: Co
 }
 
 function Figure({ sum, measure }: { sum: Total; measure: Measure }) {
-  if (!sum.unknown || !sum.known) return <span class="figure">{inWords(sum, measure)}</span>;
+  const floor = floorOf(sum, measure);
+  if (!floor) return <span class="figure">{inWords(sum, measure)}</span>;
   return (
     <>
-      <small>At least</small> <span class="figure">{inUnit(sum.known, measure)}</span>
+      <small>At least</small> <span class="figure">{floor}</span>
     </>
   );
 }

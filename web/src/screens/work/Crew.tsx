@@ -37,7 +37,7 @@ export function CrewFields({ crew, edit, reviewOnly = false }: Props) {
   );
   return (
     <div class="field-pair">
-      {!reviewOnly && picker("agent", "Builder", "Works on a private copy.")}
+      {!reviewOnly && picker("agent", "Builder", "Works in a private checkout.")}
       {picker("reviewer", "Reviewer", "A separate run, which can only read.")}
     </div>
   );

@@ -30,7 +30,7 @@ export function ItemScreen({ name, file }: { name: ItemName; file: string }) {
     <>
       <WorkStateName item={item} />
       <span class="shrinks">{baseName(item.project)}</span>
-      <span>{item.risk}</span>
+      <span>Risk {item.risk}</span>
     </>
   );
   return (

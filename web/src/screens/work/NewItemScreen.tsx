@@ -7,7 +7,7 @@ import { replace, useWhileShown } from "../../state/router";
 import { to } from "../../state/routes";
 import { useDraft } from "../../state/draft";
 import { Button } from "../../ui/Button";
-import { Field, submitting, TextArea } from "../../ui/Fields";
+import { AreaField, Choice, submitting, TextField } from "../../ui/Fields";
 import { ActionProblem } from "../../ui/Problem";
 import { Screen } from "../../ui/Screen";
 import { Empty, Loading } from "../../ui/States";
@@ -62,6 +62,7 @@ function Editor({ repositories, first }: { repositories: Project[]; first: Proje
   const starting = useAction();
   const whileShown = useWhileShown();
   const project = (repositories.find(({ path }) => path === form.project) ?? first).path;
+  const isShared = (name: string) => repositories.filter((other) => other.name === name).length > 1;
   const ready = form.title.trim() !== "";
   const [moreAtFirst] = useState(MORE.some(({ name }) => form[name] !== ""));
 
@@ -90,44 +91,32 @@ function Editor({ repositories, first }: { repositories: Project[]; first: Proje
     );
   }
   const area = (name: keyof ItemForm, label: string, hint: string, placeholder?: string) => (
-    <Field key={name} label={label} hint={hint}>
-      {(control) => (
-        <TextArea
-          {...control}
-          verbatim={name !== "goal"}
-          rows={name === "goal" ? 3 : 1}
-          placeholder={placeholder}
-          value={form[name]}
-          onValue={(value) => edit({ [name]: value })}
-        />
-      )}
-    </Field>
+    <AreaField
+      key={name}
+      label={label}
+      hint={hint}
+      verbatim={name !== "goal"}
+      rows={name === "goal" ? 3 : 1}
+      placeholder={placeholder}
+      value={form[name]}
+      onValue={(value) => edit({ [name]: value })}
+    />
   );
   return (
     <form class="stack loose" onSubmit={submitting(() => ready && add(true))}>
       <div class="card padded">
-        <Field label="Project">
-          {(control) => (
-            <select {...control} value={project} onChange={(event) => edit({ project: event.currentTarget.value })}>
-              {repositories.map(({ path, name }) => (
-                <option key={path} value={path}>
-                  {repositories.filter((other) => other.name === name).length > 1 ? path : name}
-                </option>
-              ))}
-            </select>
-          )}
-        </Field>
-        <Field label="Title">
-          {(control) => (
-            <input
-              {...control}
-              type="text"
-              placeholder="Clean up the launch notes"
-              value={form.title}
-              onInput={(event) => edit({ title: event.currentTarget.value })}
-            />
-          )}
-        </Field>
+        <Choice
+          label="Project"
+          options={repositories.map(({ path, name }) => [path, isShared(name) ? path : name])}
+          value={project}
+          onValue={(project) => edit({ project })}
+        />
+        <TextField
+          label="Title"
+          placeholder="Clean up the launch notes"
+          value={form.title}
+          onValue={(title) => edit({ title })}
+        />
         {area("goal", "Goal", "What the builder should do. Left empty, it is the title.")}
       </div>
       <div class="card padded">

@@ -68,7 +68,7 @@ export function Obstacles({ item, idle }: { item: WorkView; idle: boolean }) {
             )}
             {canWiden && (
               <Button icon="key" busy={widening.busy} onClick={() => busy || widening.run(allow)}>
-                {runs ? "Allow these paths and continue" : "Allow these paths"}
+                {runs ? "Allow those and continue" : "Allow those"}
               </Button>
             )}
           </div>

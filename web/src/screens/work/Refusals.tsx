@@ -7,7 +7,7 @@ import { useWhileShown } from "../../state/router";
 import { useDraft } from "../../state/draft";
 import { overLimit } from "../../text/format";
 import { Button } from "../../ui/Button";
-import { Complaint, Field, submitting, TextArea } from "../../ui/Fields";
+import { AreaField, Complaint, submitting } from "../../ui/Fields";
 import { ActionProblem } from "../../ui/Problem";
 import { toTop } from "../../ui/Screen";
 import { Sheet, useToggle } from "../../ui/Sheet";
@@ -77,9 +77,7 @@ function Reason({ draft, label, hint, verb, final = false, sheet, send }: Reason
   };
   return (
     <form class="stack loose" onSubmit={submitting(() => ready && action.run(submit))}>
-      <Field label={label} hint={hint}>
-        {(control) => <TextArea {...control} rows={3} value={text} onValue={(text) => edit({ text })} />}
-      </Field>
+      <AreaField label={label} hint={hint} rows={3} value={text} onValue={(text) => edit({ text })} />
       <Complaint text={complaint} />
       <ActionProblem action={action} />
       <div class="actions fill">

@@ -128,7 +128,11 @@ export class Host {
 
   async cliIn(cwd, ...args) {
     const [program, ...first] = this.command;
-    const { stdout } = await promisify(execFile)(program, [...first, ...args, "--json"], { env: this.env, cwd });
+    const running = promisify(execFile)(program, [...first, ...args, "--json"], { env: this.env, cwd });
+    // A refusal is on standard output, which the error's message leaves out.
+    const { stdout } = await running.catch((error) => {
+      throw Object.assign(error, { message: `${error.message}Exit status ${error.code}: ${error.stdout}` });
+    });
     return JSON.parse(stdout);
   }
 

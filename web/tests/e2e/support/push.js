@@ -33,6 +33,7 @@ export class PushService {
   async serve(context, paths = []) {
     await context.grantPermissions(["notifications"]);
     await context.addInitScript(standIn, { ...this.about, paths });
+    await context.addInitScript(takeTurns);
   }
 
   async close() {
@@ -64,6 +65,19 @@ function standIn({ port, p256dh, auth, paths }) {
   };
 }
 
+/** Chromium forgets a notification if it is asked for the list between storing that one and showing it. */
+function takeTurns() {
+  const registrations = self.ServiceWorkerRegistration?.prototype;
+  if (!registrations || self.takesTurns) return;
+  self.takesTurns = true;
+  for (const name of ["showNotification", "getNotifications"]) {
+    const method = registrations[name];
+    registrations[name] = function (...args) {
+      return navigator.locks.request("tray", () => method.apply(this, args));
+    };
+  }
+}
+
 /** The notifications of the app that this page shows. It goes on working when the page has left the app. */
 export class Tray {
   static async of(page) {
@@ -71,6 +85,7 @@ export class Tray {
     tray.origin = new URL(page.url()).origin;
     await page.evaluate(() => navigator.serviceWorker.ready.then(() => null));
     tray.worker = await until("the service worker", () => context.serviceWorkers().at(-1));
+    await tray.worker.evaluate(takeTurns);
     tray.session = await context.newCDPSession(page);
     tray.session.on("ServiceWorker.workerRegistrationUpdated", ({ registrations }) => {
       tray.registrationId ??= registrations.find(({ scopeURL }) => scopeURL === `${tray.origin}/`)?.registrationId;

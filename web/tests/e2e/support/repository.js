@@ -6,10 +6,11 @@ import { SHELL_AGENT, tool, until, write } from "./host.js";
 
 export const ACCEPT = { verdict: "accept-ready", summary: "Fine." };
 
+// `work init` writes docs/agent, which quotes the check.
 const FILES = {
   "docs/notes.md": "# Launch\n\nShip it on Friday.\n",
   "src/cart.js": "export const total = 1;\n",
-  "palfrey.toml": `protected = ["deploy/**"]\n[checks]\ntidy = "echo Looking; ! grep -rn TODO docs"\n`,
+  "palfrey.toml": `protected = ["deploy/**"]\n[checks]\ntidy = "echo Looking; ! grep -rn TODO docs --exclude-dir=agent"\n`,
 };
 
 export class Repository {

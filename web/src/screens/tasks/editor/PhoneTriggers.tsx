@@ -1,7 +1,7 @@
 // The fields for the linked phone's SMS and notifications as events.
 import { askApp, inApp } from "../../../android/bridge";
 import { useQuery } from "../../../state/hooks";
-import { Choice, Field, Switch, TextArea } from "../../../ui/Fields";
+import { AreaField, Choice, Switch } from "../../../ui/Fields";
 import { QueryProblem } from "../../../ui/Problem";
 import { Hindrance } from "../../phone/parts";
 import type { SavedProps } from "./form";
@@ -17,11 +17,13 @@ export function PhoneTriggers({ form, edit }: SavedProps) {
       />
       {form.onSms && <Hindrance capability="sms-read" />}
       {form.onSms && (
-        <Field label="Senders" hint="A number or name on each line, or none for all. A sender can be faked.">
-          {(control) => (
-            <TextArea {...control} verbatim value={form.senders} onValue={(senders) => edit({ senders })} />
-          )}
-        </Field>
+        <AreaField
+          label="Senders"
+          hint="A number or name on each line, or none for all. A sender can be faked."
+          verbatim
+          value={form.senders}
+          onValue={(senders) => edit({ senders })}
+        />
       )}
       <Switch
         label="Phone notifications"
@@ -31,9 +33,13 @@ export function PhoneTriggers({ form, edit }: SavedProps) {
       />
       {form.onNotification && <Hindrance capability="notifications" />}
       {form.onNotification && (
-        <Field label="Apps" hint="A name or package on each line, or none for all.">
-          {(control) => <TextArea {...control} verbatim value={form.apps} onValue={(apps) => edit({ apps })} />}
-        </Field>
+        <AreaField
+          label="Apps"
+          hint="A name or package on each line, or none for all."
+          verbatim
+          value={form.apps}
+          onValue={(apps) => edit({ apps })}
+        />
       )}
       {form.onNotification && inApp && <AppPicker add={(app) => edit({ apps: `${form.apps}\n${app}`.trim() })} />}
     </>

@@ -11,7 +11,7 @@ import { to } from "../../../state/routes";
 import { useDraft } from "../../../state/draft";
 import { overLimit } from "../../../text/format";
 import { Button } from "../../../ui/Button";
-import { Complaint, Field, submitting, Switch, TextArea, TextField } from "../../../ui/Fields";
+import { AreaField, Complaint, submitting, Switch, TextField } from "../../../ui/Fields";
 import { ActionProblem, QueryProblem } from "../../../ui/Problem";
 import { Screen } from "../../../ui/Screen";
 import { Empty, Loading } from "../../../ui/States";
@@ -84,17 +84,13 @@ function Editor({ task }: { task?: Task }) {
   return (
     <form class="stack loose" noValidate onSubmit={submitting(submit)}>
       <div class="card padded">
-        <Field label="Prompt">
-          {(control) => (
-            <TextArea
-              {...control}
-              rows={4}
-              placeholder="What should the agent do each time?"
-              value={form.prompt}
-              onValue={(prompt) => edit({ prompt })}
-            />
-          )}
-        </Field>
+        <AreaField
+          label="Prompt"
+          rows={4}
+          placeholder="What should the agent do each time?"
+          value={form.prompt}
+          onValue={(prompt) => edit({ prompt })}
+        />
         <Complaint text={complaint} />
         <div class="composer-bar">
           <AgentPicker form={form} edit={edit} />

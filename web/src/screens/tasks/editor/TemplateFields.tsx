@@ -1,22 +1,19 @@
 // The fields for the work items that a task makes in its git project.
-import { Field, TextArea } from "../../../ui/Fields";
+import { AreaField, Field } from "../../../ui/Fields";
 import { AgentChoices } from "../../compose/Pickers";
 import { RiskField } from "../../work/RiskField";
 import type { SavedProps } from "./form";
 
 export function TemplateFields({ form, edit }: SavedProps) {
   const lines = (name: "boundary" | "checks", label: string, hint: string, placeholder: string) => (
-    <Field label={label} hint={hint}>
-      {(control) => (
-        <TextArea
-          {...control}
-          verbatim
-          placeholder={placeholder}
-          value={form[name]}
-          onValue={(value) => edit({ [name]: value })}
-        />
-      )}
-    </Field>
+    <AreaField
+      label={label}
+      hint={hint}
+      verbatim
+      placeholder={placeholder}
+      value={form[name]}
+      onValue={(value) => edit({ [name]: value })}
+    />
   );
   return (
     <>

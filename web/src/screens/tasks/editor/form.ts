@@ -16,7 +16,7 @@ import type { LimitsForm } from "../../../schedule/limits";
 import { BLANK, changesOf, formOf, specOf } from "../../compose/form";
 import type { TaskForm } from "../../compose/form";
 
-export interface SavedForm extends TaskForm {
+interface SavedForm extends TaskForm {
   entries: Entry[];
   /** Empty for the host's. */
   zone: string;

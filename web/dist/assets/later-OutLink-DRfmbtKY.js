@@ -1,1 +1,0 @@
-import{j as r}from"./index-qDnckV8v.js";function a({url:e,children:t}){return/^https?:\/\//i.test(e)?r("span",{children:r("a",{href:e,title:e,target:"_blank",rel:"noopener noreferrer",children:t})}):null}export{a as O};
