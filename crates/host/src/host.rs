@@ -145,7 +145,8 @@ impl Host {
         let (started, dispatched) = (queue::start_waiting(self, state), self.dispatch(state));
         let called = phone::calls::advance(state);
         self.attendance.stir.send_replace(());
-        let again = started.clone().unwrap_or(Some(Time::now()));
+        // The clock tries again what has failed.
+        let again = dispatched.clone().and(called.clone()).and(started.clone()).unwrap_or(Some(Time::now()));
         let (due, busy) =
             (state.store.next_due()?.into_iter().chain(again).min(), state.live.values().any(|it| it.busy));
         self.due.send_if_modified(|before| std::mem::replace(before, due) != due);

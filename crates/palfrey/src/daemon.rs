@@ -239,5 +239,7 @@ fn start_log(paths: &Paths, background: bool) -> Result<()> {
         process::redirect_errors(&file).map_err(Error::doing("redirect errors to the log"))?;
     }
     let writer = file.and(io::stderr.with_filter(move |_| !background));
-    tracing_subscriber::fmt().with_target(false).with_writer(writer).try_init().map_err(Error::doing("start the log"))
+    // On a full disk it would complain with `eprintln!`, which panics.
+    let log = tracing_subscriber::fmt().log_internal_errors(false).with_target(false);
+    log.with_writer(writer).try_init().map_err(Error::doing("start the log"))
 }

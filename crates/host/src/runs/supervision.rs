@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::sync::MutexGuard;
+use std::time::Duration;
 
 use palfrey_disk::{if_present, make_dir, new_id, remove_tree};
 use palfrey_os::socket::{self, AsyncStream, Stream};
-use palfrey_protocol::{Entry, Error, Event, Handover, Result, RunId, Status, Time};
+use palfrey_protocol::{Code, Entry, Error, Event, Handover, Result, Run, RunId, Status, Time};
 use palfrey_runner::control::{self, Delivery, MILESTONE, Order, PhoneOrder};
 use palfrey_runner::log::{Reader, is_milestone};
 use palfrey_store::{Record, Store};
@@ -21,6 +23,9 @@ use crate::push::notices;
 use crate::unattended::{aftermath, day_of, usage};
 use crate::{Host, Paths, browser, phone, work};
 
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
 /// A run whose supervisor is alive.
 pub struct Live {
     orders: UnboundedSender<Order>,
@@ -35,6 +40,10 @@ pub struct Live {
 }
 
 impl Live {
+    fn new(orders: UnboundedSender<Order>, agent: String, newborn: bool) -> Self {
+        Self { orders, agent, sent: HashSet::new(), phoned: HashSet::new(), busy: false, newborn }
+    }
+
     pub fn order(&self, order: Order) {
         // If the supervisor has just exited, what it didn't log is still in the store for the next one.
         let _ = self.orders.send(order);
@@ -73,7 +82,13 @@ impl Host {
         attached.iter().for_each(|id| report(id, self.catch_up(id)));
         for id in orphans {
             let seen = self.lock().store.run(&id)?.run.status;
-            report(&id, self.part(&id));
+            if let Err(error) = self.part(&id) {
+                report(&id, Err(error));
+                // It counts as live until that has worked, so that no new supervisor starts meanwhile.
+                let (host, run, agent) = (self.clone(), id.clone(), self.lock().store.run(&id)?.run.agent);
+                self.lock().live.insert(id.clone(), Live::new(mpsc::unbounded_channel().0, agent, false));
+                tokio::spawn(async move { host.then_settle(&run, Self::part).await });
+            }
             if self.lock().store.run(&id)?.run.status != seen {
                 let host = self.clone();
                 tokio::task::spawn_blocking(move || report(&id, usage::measure(&host, &id)));
@@ -124,7 +139,7 @@ impl Host {
         let (orders, received) = mpsc::unbounded_channel();
         let newborn = child.is_some();
         tokio::spawn(self.clone().follow(id.clone(), stream, received, child));
-        Ok(Live { orders, agent, sent: HashSet::new(), phoned: HashSet::new(), busy: false, newborn })
+        Ok(Live::new(orders, agent, newborn))
     }
 
     async fn follow(self, id: RunId, stream: AsyncStream, mut orders: UnboundedReceiver<Order>, child: Option<Child>) {
@@ -155,14 +170,29 @@ impl Host {
         report(&id, self.blocking(move |host| usage::measure(host, &run)).await);
     }
 
+    /// Nothing else would take the step in, so it is tried until the store takes it, as after a full disk.
     async fn then_settle(&self, id: &RunId, step: fn(&Self, &RunId) -> Result<()>) {
-        let run = id.clone();
-        report(id, self.blocking(move |host| step(host, &run).and(host.settle(&mut host.lock()))).await);
+        let mut wait = FIRST_WAIT;
+        loop {
+            let run = id.clone();
+            let once = move |host: &Self| {
+                let stepped = step(host, &run);
+                report(&run, host.settle(&mut host.lock()));
+                stepped
+            };
+            match self.blocking(once).await {
+                Err(error) if error.code == Code::Internal => report(id, Err(error)),
+                done => return report(id, done),
+            }
+            tokio::time::sleep(wait).await;
+            wait = LONGEST_WAIT.min(wait * 2);
+        }
     }
 
     /// Brings the stored run up to date with its log. The lock is not held while a long log is read.
     fn catch_up(&self, id: &RunId) -> Result<()> {
-        let unreadable = || Error::doing("read the transcript");
+        // Trying again would not mend that.
+        let unreadable = || |cause| Error { code: Code::Tampered, ..Error::doing("read the transcript")(cause) };
         let Some(record) = self.lock().store.run_if_any(id)? else { return Ok(()) };
         let mut reader = Reader::after(&self.paths.run_log(id), record.last_seq).map_err(unreadable())?;
         loop {
@@ -193,15 +223,21 @@ impl Host {
         }
     }
 
-    /// Takes in that the run has no supervisor any more.
+    /// Takes in that the run has no supervisor any more. If the store fails, the run still counts as live.
     fn part(&self, id: &RunId) -> Result<()> {
         // Even with a log that can't be read, the run must not go on showing as running.
-        let caught_up = self.catch_up(id);
+        let caught_up = match self.catch_up(id) {
+            Err(error) if error.code == Code::Internal => return Err(error),
+            other => other,
+        };
         self.release_work(id);
         let dir = self.paths.run_log(id);
         let mut state = self.lock();
-        let newborn = state.live.remove(id).is_some_and(|live| live.newborn);
-        let Some(before) = state.store.run_if_any(id)? else { return Ok(()) };
+        let newborn = state.live.get(id).is_some_and(|live| live.newborn);
+        let Some(before) = state.store.run_if_any(id)? else {
+            state.live.remove(id);
+            return Ok(());
+        };
         let last_words = control::last_words(&dir);
         last_words.iter().for_each(|words| tracing::warn!(run = %id, "its supervisor said: {words}"));
 
@@ -220,15 +256,19 @@ impl Host {
             }
         }
 
+        state.live.remove(id);
+        report(id, caught_up.and(self.clear_after(state, &record.run)));
+        Ok(())
+    }
+
+    fn clear_after(&self, state: MutexGuard<State>, Run { id, task_id, .. }: &Run) -> Result<()> {
         // A supervisor that was killed left its temp folder. Moving it first keeps the next one's out of harm's way.
         let leftover = Paths::runtimes().join(format!("old-{}", new_id()?));
         let moved = if_present(std::fs::rename(Paths::runtime(id), &leftover));
-        let task = &record.run.task_id;
-        let is_orphan = self.paths.browser(task).exists() && state.store.undeleted_task(task)?.is_none();
+        let is_orphan = self.paths.browser(task_id).exists() && state.store.undeleted_task(task_id)?.is_none();
         drop(state);
-        is_orphan.then(|| browser::remove_profile(&self.paths, task)).transpose()?;
-        moved.map_err(Error::doing("clear the run's temp folder"))?.map_or(Ok(()), |()| remove_tree(&leftover))?;
-        caught_up
+        is_orphan.then(|| browser::remove_profile(&self.paths, task_id)).transpose()?;
+        moved.map_err(Error::doing("clear the run's temp folder"))?.map_or(Ok(()), |()| remove_tree(&leftover))
     }
 }
 

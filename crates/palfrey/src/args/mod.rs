@@ -130,18 +130,14 @@ pub enum Command {
     },
     /// Check the service, the agents, the sandbox, the relay and the disk
     Doctor,
-    /// Save settings, keys, history and agents' files in one encrypted file; runs carry on
-    ///
-    /// It asks for a passphrase, or reads one from standard input.
+    /// Save settings, keys, history and agents' files in one file, under a passphrase from standard input
     Backup {
         /// A new file, or a folder to make one in [default: this folder]
         file: Option<PathBuf>,
     },
     /// Put a backup in this host's place; it ends all runs, and deletes nothing
-    ///
-    /// It asks for the passphrase, or reads it from standard input.
     Restore {
-        /// What `palfrey backup` made
+        /// What `palfrey backup` made; its passphrase is read from standard input
         file: PathBuf,
         /// Don't ask before replacing what is here
         #[arg(long)]

@@ -51,6 +51,7 @@ fn serve(
 ) -> Result<Exit> {
     let certificate = cert.zip(key).map(Into::into);
     tracing_subscriber::fmt()
+        .log_internal_errors(false)
         .with_target(false)
         .with_writer(std::io::stderr)
         .try_init()

@@ -48,15 +48,13 @@ impl Books {
     pub fn audit(&mut self, stage: &Stage) {
         // A slot may come at any time, so the account is taken again until nothing has changed meanwhile.
         let (runs, events, slots) = persist(|| {
-            let before = stage.attempt(&["info"])?["feed_seq"].take();
-            let (runs, strays) = (stage.all(&["runs", "list", "--limit", "200"]), strays());
-            let histories = (stage.history(&stage.hooked), stage.history(&stage.scheduled));
+            let list = || stage.all(&["runs", "list", "--limit", "200"]);
+            let (runs, strays, events, slots) =
+                (list(), strays(), stage.history(&stage.hooked), stage.history(&stage.scheduled));
             let plans = stage.all(&["integration", "list"]).into_iter().filter(|plan| plan["state"] != "planned");
             let busy = Vec::from_iter(runs.iter().filter(|run| is_open(run)).cloned().chain(plans));
-            let is_still = busy.is_empty() && strays.is_empty() && stage.ok(&["info"])["feed_seq"] == before;
-            is_still
-                .then_some((runs, histories.0, histories.1))
-                .ok_or(format!("not at rest: {} {strays:?}", json!(busy)))
+            let is_still = busy.is_empty() && strays.is_empty() && list() == runs;
+            is_still.then_some((runs, events, slots)).ok_or(format!("not at rest: {} {strays:?}", json!(busy)))
         });
         runs.iter().for_each(|run| self.take_in(stage, run));
         let waiting = events.iter().filter(|it| it["fate"] == "waiting").map(|it| text(&it["text"]).to_owned());

@@ -37,7 +37,7 @@ impl Drop for Signal<'_> {
 #[test]
 fn nothing_is_lost_doubled_or_left_running() {
     if std::env::var_os(INSIDE).is_some() {
-        return campaign(setting("PALFREY_SEED", 1), setting("PALFREY_FAULTS", 24) as usize);
+        return campaign(setting("PALFREY_SEED", 1), setting("PALFREY_FAULTS", 25) as usize);
     }
     let (scratch, here) = (tempfile::tempdir().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/campaign"));
     let mut unshare = Command::new("unshare");
@@ -62,6 +62,8 @@ fn campaign(seed: u64, count: usize) {
         while let Some(left) = count.checked_sub(done.values().sum()).filter(|left| *left > 0) {
             let (mut round, calm) = (Fault::ALL.repeat(EACH), AtomicBool::new(false));
             random.shuffle(&mut round);
+            // No restart then mends what the last of these has left undone.
+            round.push(Fault::FillDisk);
             std::thread::scope(|scope| {
                 let _calm = Signal(&calm);
                 for worker in load::WORKERS {
