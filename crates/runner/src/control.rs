@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -27,6 +27,8 @@ use crate::supervisor::Signal;
 
 const SOCKET: &str = "control";
 const STDERR: &str = "supervisor.log";
+/// Well above a message, a plan and an environment that are all at their limits, with every byte escaped.
+const ORDER_BYTES: u64 = 64 << 20;
 
 /// The log has grown.
 pub const APPENDED: u8 = b'.';
@@ -163,8 +165,7 @@ impl Daemon {
                 *accepted.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::clone(&stream));
                 // A daemon that connects reads the log at once, but the log may have grown again before this point.
                 tell(&stream, MILESTONE);
-                let lines = BufReader::new(&*stream).lines().map_while(io::Result::ok);
-                let orders = lines.map_while(|line| serde_json::from_str(&line).ok()).map(|order| {
+                let orders = orders(&stream).map(|order| {
                     seen.fetch_or(matches!(order, Order::Abort), Ordering::SeqCst);
                     Signal::Order(order)
                 });
@@ -192,6 +193,20 @@ impl Daemon {
         // When the channel is full, a signal is on its way already.
         let _ = self.wake.try_send(());
     }
+}
+
+/// A line that is no order, such as a later version's, is passed over, so that an abort after it still arrives.
+fn orders(daemon: &Stream) -> impl Iterator<Item = Order> {
+    let mut reader = BufReader::new(daemon);
+    let lines = std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        reader.by_ref().take(ORDER_BYTES).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
+        if !line.ends_with(b"\n") {
+            reader.skip_until(b'\n').ok()?;
+        }
+        Some(line)
+    });
+    lines.filter_map(|line| serde_json::from_slice(&line).ok())
 }
 
 fn tell(mut daemon: &Stream, signal: u8) {
