@@ -135,6 +135,11 @@ impl Lifecycle {
         is_said && self.is_busy() && self.queue.is_empty() && self.wanted.is_none()
     }
 
+    /// How many of this turn's questions are unanswered, whether or not their callers still wait.
+    pub fn open_questions(&self) -> usize {
+        if let Phase::Working { asked } = &self.phase { asked.len() } else { 0 }
+    }
+
     /// When to send [`Input::Tick`].
     pub fn deadline(&self) -> Option<Time> {
         match &self.phase {

@@ -10,6 +10,9 @@ use super::Supervisor;
 use crate::lifecycle::{CallId, Input};
 use crate::tools::{Caller, vet};
 
+/// A question outlasts its call, so the limit on open calls doesn't bound them.
+const OPEN_QUESTIONS: usize = 32;
+
 impl Supervisor {
     pub(super) fn call_tool(&mut self, call: CallId, mut tool: Tool, caller: Caller) -> io::Result<()> {
         if let Err(error) = self.admit(&mut tool) {
@@ -57,6 +60,10 @@ impl Supervisor {
             return Err(Error::new(Code::TooLarge, "The run's output is past its limit."));
         }
         tool.check()?;
+        if matches!(tool, Tool::Ask(_) | Tool::FillPassword(_)) && self.lifecycle.open_questions() >= OPEN_QUESTIONS {
+            return Err(Error::new(Code::Conflict, format!("{OPEN_QUESTIONS} questions wait for the owner already."))
+                .hint("End your turn. An answer will come as the next message."));
+        }
         let Some(setup) = &self.setup else { return Ok(()) };
         match (tool, setup.briefing.role) {
             (Tool::Opinion(_), Some(WorkRole::Reviewer)) | (Tool::Unfinished(_), Some(WorkRole::Builder)) => Ok(()),
