@@ -10,6 +10,7 @@ mod browser;
 mod campaign;
 mod files;
 mod frozen;
+mod garbage;
 mod install;
 mod lending;
 mod manual;

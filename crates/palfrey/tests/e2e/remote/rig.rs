@@ -46,9 +46,14 @@ impl Relay {
         &self.listen
     }
 
+    pub fn log(&self) -> PathBuf {
+        self.world.root.join("relay.log")
+    }
+
     pub fn resume(&mut self) {
         let mut command = self.world.command(&["--json", "relay", "serve", "--listen", self.listens_at()]);
-        let mut child = command.args(&self.options).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let log = std::fs::File::create(self.log()).unwrap();
+        let mut child = command.args(&self.options).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         self.process = Some(Process(child));
         let about: Value = line.parse().unwrap();
