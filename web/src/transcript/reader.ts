@@ -20,6 +20,8 @@ interface View {
 
 const SHORTEST_PAUSE_MS = 60;
 const MOST_PAGES_AT_ONCE = 12;
+/** Dozens of screens. Drawing them is most of what opening a long transcript takes. */
+const OPENING = BUDGET / 4;
 
 export class Reader {
   readonly view = signal<View>({ entries: null, hasEarlier: false, hasLater: false, loading: false, error: null });
@@ -43,7 +45,7 @@ export class Reader {
 
   latest(): Promise<void> {
     return this.load(async () => {
-      const entries = await this.leadingUpTo(undefined);
+      const entries = await this.leadingUpTo(undefined, OPENING);
       this.detach();
       this.hold(entries);
       this.attach();
@@ -53,7 +55,7 @@ export class Reader {
   earlier(): Promise<void> {
     return this.load(async () => {
       const before = this.entries[0]?.seq;
-      const older = await this.leadingUpTo(before);
+      const older = await this.leadingUpTo(before, BUDGET / 2);
       // If the stretch moves on meanwhile, joining the two would leave a gap.
       const stillJoins = () => this.entries[0]?.seq === before;
       if (!stillJoins()) return;
@@ -89,14 +91,14 @@ export class Reader {
   }
 
   // A page can be as little as part of one streamed sentence, so it takes several to fill the screen.
-  private async leadingUpTo(before: number | undefined): Promise<Entry[]> {
+  private async leadingUpTo(before: number | undefined, budget: number): Promise<Entry[]> {
     let found: Entry[] = [];
-    for (let pages = 0; pages < MOST_PAGES_AT_ONCE && totalWeight(found) < BUDGET / 4; pages++) {
+    for (let pages = 0; pages < MOST_PAGES_AT_ONCE && totalWeight(found) < OPENING; pages++) {
       const { items } = await this.host.call("taskrun.events", { run_id: this.run, before: found[0]?.seq ?? before });
       found = [...items, ...found];
       if ((items[0]?.seq ?? 1) <= 1) break;
     }
-    return tail(found, BUDGET / 2);
+    return tail(found, budget);
   }
 
   private async load(work: () => Promise<void>): Promise<void> {

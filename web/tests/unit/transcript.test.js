@@ -108,9 +108,9 @@ describe("the reader", () => {
   }
 
   test("opens a short transcript whole, over several pages", async () => {
-    const { reader, span } = open(110);
+    const { reader, span } = open(60);
     await reader.latest();
-    expect(span()).toEqual([1, 110]);
+    expect(span()).toEqual([1, 60]);
     expect(reader.view.value).toMatchObject({ hasEarlier: false, hasLater: false });
   });
 
