@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Runs a command as the first process of new namespaces, with a small disk and a clock of their own.
 # Usage: enter.sh SCRATCH CLOCK_SOURCE COMMAND...
 set -eu

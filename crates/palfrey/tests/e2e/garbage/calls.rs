@@ -80,7 +80,7 @@ fn every_method_has_an_example_that_would_be_read() {
     use palfrey_protocol::rpc::Call;
 
     let Calls { examples, .. } = Calls::new("", &[]);
-    let declared = include_str!("../../../../protocol/src/rpc.rs").lines().filter_map(|line| {
+    let declared = include_str!("../../../../protocol/src/rpc/methods.rs").lines().filter_map(|line| {
         let (name, role) = line.trim().strip_prefix('"')?.split_once("\", ")?;
         (role.starts_with("Owner, ") || role.starts_with("Script, ")).then_some(name)
     });
