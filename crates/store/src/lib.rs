@@ -36,6 +36,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/001-tasks-and-runs.sql"),
     include_str!("../migrations/002-phone.sql"),
     include_str!("../migrations/003-linear.sql"),
+    include_str!("../migrations/004-ages.sql"),
 ];
 
 pub struct Store {

@@ -193,7 +193,15 @@ impl Store {
                 let from = "search CROSS JOIN runs ON runs.seq = search.rowid";
                 (format!("SELECT {COLUMNS} FROM {from} WHERE search.rowid < ? AND search MATCH ?"), "search.rowid")
             }
-            None => (format!("SELECT {COLUMNS} FROM runs WHERE seq < ?"), "seq"),
+            None => {
+                // Few runs are open, and SQLite would rather go through all of a task's.
+                let index = match query.filter {
+                    Some(RunFilter::Working) => "INDEXED BY runs_working",
+                    Some(RunFilter::Waiting) => "INDEXED BY runs_waiting",
+                    Some(RunFilter::Unread) | None => "",
+                };
+                (format!("SELECT {COLUMNS} FROM runs {index} WHERE seq < ?"), "seq")
+            }
         };
         if let Some(task_id) = &query.task_id {
             params.push(&task_id.0);
@@ -273,13 +281,11 @@ impl Store {
         self.all(&sql, (&task.0, most), |row| self.read_run(row).map(Record::listed))
     }
 
-    /// A page of the runs that ended before this time, oldest first.
-    pub fn runs_ended_before(&self, time: Time, paging: Paging) -> Result<Page<Run>> {
-        let sql = format!(
-            "SELECT {COLUMNS} FROM runs WHERE seq > ? AND phase = 'ended' AND unixepoch(updated_at) < ? ORDER BY seq"
-        );
-        let params = [paging.cursor.unwrap_or(0), time.0.as_second()];
-        self.page(&sql, params, paging.limit, |row| self.read_run(row).map(Record::listed).map_err(failed))
+    /// Some of the runs that ended before this time, oldest first, past the first `skip`.
+    pub fn runs_ended_before(&self, time: Time, skip: u32) -> Result<Vec<RunId>> {
+        let sql = "SELECT id FROM runs INDEXED BY runs_by_age WHERE phase = 'ended' AND unixepoch(updated_at) < ?
+                   ORDER BY unixepoch(updated_at), seq LIMIT 50 OFFSET ?";
+        self.all(sql, (time.0.as_second(), skip), |row| row.get(0).map(RunId))
     }
 
     pub fn mark_all_read(&self) -> Result<()> {

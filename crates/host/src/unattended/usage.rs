@@ -6,7 +6,6 @@ use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use palfrey_os::Facts;
 use palfrey_protocol::{Error, Result, Run, RunId, Spend, Spending, TaskSpend, Time, rpc};
-use palfrey_store::Paging;
 
 use super::day_of;
 use crate::Host;
@@ -78,16 +77,18 @@ pub fn sweep_soon(host: &Host) {
 fn sweep(host: &Host) -> Result<()> {
     let days = Saved::load(&host.paths).map_or(0, |settings| settings.keep_days);
     let before = Time::now().0.checked_sub(SignedDuration::from_hours(i64::from(days) * 24)).ok().filter(|_| days > 0);
-    let (Some(before), mut cursor) = (before.map(Time), None) else { return Ok(()) };
+    let (Some(before), mut kept) = (before.map(Time), 0) else { return Ok(()) };
     loop {
-        let page = host.lock().store.runs_ended_before(before, Paging::new(cursor.as_deref(), None)?)?;
-        for run in page.items.into_iter().filter(|run| !host.paths.site().checkouts(&run.id).exists()) {
-            let deleted = commands::delete(&Context::of_daemon(host), rpc::DeleteRun { run_id: run.id });
-            deleted.map(drop).unwrap_or_else(|error| tracing::warn!("{error}"));
-        }
-        cursor = page.next;
-        if cursor.is_none() {
+        let old = host.lock().store.runs_ended_before(before, kept)?;
+        if old.is_empty() {
             return host.lock().store.forget_occasions_before(before);
+        }
+        for run_id in old {
+            let is_deleted = !host.paths.site().checkouts(&run_id).exists()
+                && commands::delete(&Context::of_daemon(host), rpc::DeleteRun { run_id })
+                    .inspect_err(|error| tracing::warn!("{error}"))
+                    .is_ok();
+            kept += u32::from(!is_deleted);
         }
     }
 }
