@@ -13,6 +13,8 @@ use palfrey_disk::if_present;
 
 /// Larger than any line, so a window of this size that ends on a line's end holds that whole line.
 const WINDOW: u64 = PAGE_BYTES as u64;
+/// Enough to hold the last line of most logs.
+const GLANCE: u64 = 4096;
 
 pub struct Reader {
     dir: PathBuf,
@@ -66,8 +68,9 @@ impl Reader {
     /// The length of the whole lines, and the number of the last of them.
     pub fn end(&self) -> io::Result<(u64, u64)> {
         let mut end = if_present(self.dir.join(EVENTS).metadata())?.map_or(0, |found| found.len());
+        let mut window = GLANCE;
         loop {
-            let start = end.saturating_sub(WINDOW);
+            let start = end.saturating_sub(window);
             let bytes = self.read(EVENTS, start, end - start)?;
             let lines = whole_lines(&bytes);
             let before_last = lines.split_last().map_or(0, |(_, rest)| whole_lines(rest).len());
@@ -76,6 +79,9 @@ impl Reader {
             }
             if start == 0 {
                 return Ok((0, 0));
+            }
+            if std::mem::replace(&mut window, WINDOW) == GLANCE {
+                continue;
             }
             // A crash can leave a long torn tail, so look again from where it begins.
             let earlier = start + lines.len() as u64;
