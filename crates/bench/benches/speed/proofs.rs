@@ -2,20 +2,16 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use palfrey_proof::statement::{Statement, write};
 
-use crate::rig::{PALFREY, now};
+use crate::rig::{self, PALFREY};
 use crate::table::{Row, faster, ratio, size};
 use crate::work::{Shop, palari};
 
 fn time(program: impl AsRef<Path>, args: &str, folder: &Path) -> u64 {
-    let mut command = Command::new(program.as_ref());
-    command.args(args.split(' ')).env_clear().current_dir(folder).stdout(Stdio::null());
-    let began = now();
-    assert!(command.status().unwrap().success(), "{args}");
-    now() - began
+    rig::time(Command::new(program.as_ref()).args(args.split(' ')).env_clear().current_dir(folder))
 }
 
 /// Makes the proof's one file 1 GB of random bytes.

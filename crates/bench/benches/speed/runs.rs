@@ -1,18 +1,15 @@
 //! Starting agents, carrying their output, and the memory that takes.
 
-use std::io::{self, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::rig::{PALFREY, Rig, memory_kib, now};
+use crate::agent::{FLOOD_BYTES, PACE, TICKS};
+use crate::rig::{self, PALFREY, Rig, memory_kib, now};
 use crate::table::{Row, ratio, size};
 
-const MIB: f64 = 1024.0;
+pub const MIB: f64 = 1024.0;
 pub const IDLE: Duration = Duration::from_secs(5);
-const PACE: Duration = Duration::from_millis(5);
-const TICKS: usize = 400;
-const FLOOD_BYTES: usize = 100_000_000;
 
 pub fn rows() -> Vec<Row> {
     let mut rows = vec![version()];
@@ -33,30 +30,9 @@ pub fn rows() -> Vec<Row> {
     rows
 }
 
-/// What it prints are readings of the clock that the benchmark shares.
-pub fn agent(prompt: &str) {
-    match prompt {
-        "start" => println!("{}", now()),
-        "tick" => (0..TICKS).for_each(|_| {
-            sleep(PACE);
-            println!("{}", now());
-        }),
-        _ => {
-            let ask = || Command::new("palfrey").args(["tool", "ask", r#"{"question":"?"}"#]).output().unwrap();
-            let block = "The quick brown fox jumps over the lazy dog again.\n".repeat(1000);
-            ask();
-            (0..FLOOD_BYTES.div_ceil(block.len())).for_each(|_| io::stdout().write_all(block.as_bytes()).unwrap());
-            ask();
-        }
-    }
-}
-
-fn time(program: &str, args: &str) -> u64 {
-    let began = now();
-    // Cargo's library path would slow the floor as much as Palfrey, and flatter the ratio.
-    let mut command = Command::new(program);
-    assert!(command.args(args.split_whitespace()).env_clear().stdout(Stdio::null()).status().unwrap().success());
-    now() - began
+/// Cargo's library path would slow the floor as much as Palfrey, and flatter the ratio.
+pub fn time(program: &str, args: &str) -> u64 {
+    rig::time(Command::new(program).args(args.split_whitespace()).env_clear())
 }
 
 fn version() -> Row {
@@ -80,13 +56,19 @@ fn start(rig: &mut Rig, sandbox: &str) -> Row {
     ratio(&format!("Request to agent start in {sandbox}, against bare `bwrap`"), palfrey, floor, 6.0)
 }
 
-fn latency(rig: &mut Rig) -> Row {
-    let (run, mut palfrey) = (rig.run("tick"), Vec::new());
+/// How long each of an agent's lines takes to reach a client.
+pub fn delays(rig: &mut Rig) -> Vec<u64> {
+    let (run, mut delays) = (rig.run("tick"), Vec::new());
     rig.watch(&run, "succeeded", |text| {
         let arrived = now();
-        palfrey.extend(text.lines().map(|printed| arrived - printed.parse::<u64>().unwrap()));
+        delays.extend(text.lines().map(|printed| arrived - printed.parse::<u64>().unwrap()));
     });
-    assert_eq!(palfrey.len(), TICKS);
+    assert_eq!(delays.len(), TICKS);
+    delays
+}
+
+fn latency(rig: &mut Rig) -> Row {
+    let palfrey = delays(rig);
     let round_trip = |_| {
         sleep(PACE);
         let began = now();

@@ -10,7 +10,7 @@ fn row(cells: [&str; 5], missed: bool) -> Row {
 }
 
 /// The median in milliseconds, as a number and in words.
-fn median(mut nanoseconds: Vec<u64>) -> (f64, String) {
+pub fn median(mut nanoseconds: Vec<u64>) -> (f64, String) {
     nanoseconds.sort_unstable();
     let millis = nanoseconds[nanoseconds.len() / 2] as f64 / 1e6;
     (millis, format!("{millis:.*} ms", if millis < 10.0 { 2 } else { 0 }))
@@ -28,6 +28,12 @@ pub fn faster(measure: &str, palfrey: Vec<u64>, peer: Vec<u64>, target: f64) -> 
     let (palfrey, peer) = (median(palfrey), median(peer));
     let figure = peer.0 / palfrey.0;
     row([measure, &palfrey.1, &peer.1, &format!("{figure:.0}x faster"), &format!("{target}x faster")], figure < target)
+}
+
+/// At least so many times as small as the peer, in MiB.
+pub fn smaller(measure: &str, palfrey: f64, peer: f64, target: f64) -> Row {
+    let ([ours, theirs], figure) = ([palfrey, peer].map(|size| format!("{size:.1} MiB")), peer / palfrey);
+    row([measure, &ours, &theirs, &format!("{figure:.0}x smaller"), &format!("{target}x smaller")], figure < target)
 }
 
 pub fn size(measure: &str, figure: f64, target: f64, unit: &str) -> Row {
