@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::Paths;
 
-const KEY_FILE: &str = "owner.key";
+pub const KEY_FILE: &str = "owner.key";
 
 pub fn new_secret() -> Result<String> {
     Ok(URL_SAFE_NO_PAD.encode(random::<32>()?))

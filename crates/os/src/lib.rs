@@ -30,6 +30,8 @@ pub trait Facts {
     fn identity(&self) -> u64;
     /// Differs after any change to the file.
     fn stamp(&self) -> String;
+    /// The second of its last change, which on Unix nobody can set.
+    fn changed_at(&self) -> u64;
     fn disk_bytes(&self) -> u64;
     fn is_executable(&self) -> bool;
     fn is_pipe(&self) -> bool;

@@ -23,7 +23,8 @@ impl Store {
     }
 
     /// Takes the clients and webhooks' secrets of a later state of this database, so that what was revoked stays so.
-    pub fn keep_access_of(&self, later: &Path) -> Result<()> {
+    /// Returns whether it is such a state.
+    pub fn keep_access_of(&self, later: &Path) -> Result<bool> {
         self.execute("ATTACH ? AS later", [path_text(later)])?;
         let is_later = "SELECT (SELECT max(seq) FROM later.changes) >= coalesce((SELECT max(seq) FROM main.changes), 0)
                         AND NOT EXISTS (SELECT 1 FROM main.sqlite_sequence AS own WHERE name = 'clients'
@@ -33,10 +34,11 @@ impl Store {
                     UPDATE main.tasks AS own SET salt = it.salt FROM later.tasks AS it WHERE it.id = own.id AND it.salt != '';
                     INSERT OR IGNORE INTO main.deliveries SELECT * FROM later.deliveries WHERE task_id IN (SELECT id FROM main.tasks);
                     UPDATE main.sqlite_sequence SET seq = (SELECT max(seq) FROM later.changes) WHERE name = 'changes';";
-        if self.one(is_later, [], |row| row.get::<_, Option<bool>>(0))?.flatten() == Some(true) {
+        let is_later = self.one(is_later, [], |row| row.get::<_, Option<bool>>(0))?.flatten() == Some(true);
+        if is_later {
             self.transact(|| self.db.execute_batch(keep).map_err(failed))?;
         }
-        self.execute("DETACH later", []).map(drop)
+        self.execute("DETACH later", []).and(Ok(is_later))
     }
 
     /// The runs that have not ended, or are to be tried again.

@@ -16,7 +16,7 @@ use palfrey_rules::path::{self, ROOT};
 use serde::{Deserialize, Serialize};
 
 use crate::Site;
-use crate::git::{Git, OWN_CONFIG, Objects, joined, make_folder};
+use crate::git::{Git, OWN_CONFIG, Objects, joined, make_folder, submodules};
 use crate::ignores::Ignores;
 use crate::survey::{Fingerprints, GONE, STATUS, Survey};
 
@@ -226,6 +226,11 @@ impl<'a> Checkout<'a> {
             ));
             present.clear();
         }
+        // The survey passes over submodules, so one that was removed with its entry there is looked for apart.
+        let has_entry = gone.iter().chain(&present).any(|name| **name == b".gitmodules");
+        let missing = has_entry.then(|| self.git(&["ls-files", "--deleted", "--stage", "-z"]).bytes()).transpose()?;
+        let removed = Vec::from_iter(submodules(&missing.unwrap_or_default()).map(<[u8]>::to_vec));
+        gone.extend(&removed);
         for (names, how) in [(gone, &["--force-remove"][..]), (present, &["--add", "--replace"])] {
             if !names.is_empty() {
                 self.git(&["update-index"]).args(how).args(["-z", "--stdin"]).input(joined(names)).run()?;

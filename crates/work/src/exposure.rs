@@ -4,16 +4,20 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use palfrey_disk::{create_once, make_dir, read_text, write_atomic};
+use palfrey_os::files::name_from;
+use palfrey_os::{Facts, Real};
 use palfrey_proof::keys::digest;
 use palfrey_protocol::{Code, Error, Result};
 
-use crate::git::{Git, fields};
+use crate::git::{Git, fields, submodules};
+use crate::repo::read_small;
 use crate::{Repo, Site, words};
 
 /// The settings that `git init`, `clone` and everyday use write, less their subsections. None makes git run anything.
-/// Palfrey overrides `core.hookspath`.
+/// Palfrey overrides `core.hookspath` and `core.worktree`.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
     "core.repositoryformatversion", "core.filemode", "core.bare", "core.logallrefupdates", "core.ignorecase",
@@ -21,10 +25,15 @@ const HARMLESS: &[&str] = &[
     "user.name", "user.email", "remote.url", "remote.fetch", "branch.remote", "branch.merge", "branch.rebase",
     "branch.vscode-merge-base", "submodule.url", "submodule.active", "lfs.repositoryformatversion", "lfs.access",
     "init.defaultbranch", "pull.rebase", "pull.ff", "push.default", "push.autosetupremote", "commit.gpgsign",
+    "core.worktree", "core.sparsecheckout", "core.sparsecheckoutcone", "remote.promisor", "remote.partialclonefilter",
+    "remote.tagopt", "remote.gh-resolved", "branch.pushremote", "user.signingkey",
 ];
 
+/// In the data folder.
+pub const MARKS: &str = "exposed";
+
 fn marks(site: &Site) -> PathBuf {
-    site.data.join("exposed")
+    site.data.join(MARKS)
 }
 
 /// It holds the identity of the repository that the folder first belonged to, whose settings the sandbox guards.
@@ -43,7 +52,10 @@ pub fn note(site: &Site, folder: &Path) -> Result<()> {
     }
     make_dir(&marks(site))?;
     let Some(repo) = Repo::of_project(folder, &site.home) else { return create_once(&mark_of(site, folder), "") };
-    [&repo.common, folder].into_iter().try_for_each(|place| create_once(&mark_of(site, place), &repo.identity))
+    // The first of these stays with the repository when that is moved.
+    [repo.identity.as_ref(), folder]
+        .into_iter()
+        .try_for_each(|place| create_once(&mark_of(site, place), &repo.identity))
 }
 
 /// The links and pipes where git reads or writes.
@@ -54,14 +66,17 @@ fn oddities(common: &Path) -> Vec<String> {
             let (Ok(kind), path) = (entry.file_type(), folder.join(entry.file_name())) else { continue };
             // No run can change the first three. The others grow with the history, and git only renames files into them.
             let is_guarded = ["hooks", "config", "palfrey"].iter().any(|name| path == Path::new(name));
-            let is_bulk = ["objects", "lfs", "refs/palfrey", "rr-cache"].iter().any(|name| folder.ends_with(name))
-                && !path.ends_with("objects/info");
+            // Git appends to a reflog, of any name.
+            let is_bulk = !path.starts_with("logs")
+                && !path.ends_with("objects/info")
+                && (path.ends_with("hooks")
+                    || ["objects", "lfs", "refs/palfrey", "rr-cache"].iter().any(|name| folder.ends_with(name)));
             if is_guarded || kind.is_file() || path.ends_with("fsmonitor--daemon.ipc") {
                 continue;
             } else if !kind.is_dir() {
                 let target = fs::read_link(entry.path()).map(|target| format!("a link to {}", target.display()));
                 found.push(format!("{} is {}", path.display(), target.unwrap_or("not a file".into())));
-            } else if !is_bulk && !path.ends_with("hooks") {
+            } else if !is_bulk {
                 pending.push(path);
             }
         }
@@ -84,24 +99,55 @@ fn settings(site: &Site, repo: &Repo) -> Result<Vec<String>> {
     Ok(fields(&listed.bytes()?).filter_map(doubt).collect())
 }
 
-/// What a run may have put there, in words.
-fn doubts(site: &Site, repo: &Repo) -> Result<BTreeSet<String>> {
-    let mut marked = Vec::from_iter(repo.top.starts_with(&site.tasks).then(String::new));
+/// The marks that bear on it, each with the second in which it was made.
+fn marked(site: &Site, repo: &Repo) -> Result<Vec<(String, u64)>> {
+    let mut marked = Vec::from_iter(repo.top.starts_with(&site.tasks).then(|| (String::new(), 0)));
     if marks(site).exists() {
-        for place in repo.top.ancestors().chain([&*repo.common]) {
-            marked.extend(read_text(&mark_of(site, place))?);
+        for mark in repo.top.ancestors().chain([repo.identity.as_ref()]).map(|place| mark_of(site, place)) {
+            let made = || fs::metadata(&mark).and_then(|it| it.modified()).ok()?.duration_since(UNIX_EPOCH).ok();
+            marked.extend(read_text(&mark)?.map(|guarded| (guarded, made().map_or(0, |it| it.as_secs()))));
         }
     }
+    Ok(marked)
+}
+
+/// A run can forge the way to another's git folder, but not the way back from it.
+fn is_at_home(repo: &Repo) -> bool {
+    let is_submodule = || repo.top.ancestors().any(|outer| repo.common.starts_with(outer.join(".git/modules")));
+    let back = repo.common.join("worktrees").join(&repo.worktree).join("gitdir");
+    let leads_back = |to: String| back.with_file_name(to.trim()).real().is_ok_and(|to| to == repo.top.join(".git"));
+    repo.common == repo.top.join(".git") || is_submodule() || read_small(&back).is_ok_and(leads_back)
+}
+
+/// What a run may have put there, in words.
+fn doubts(site: &Site, repo: &Repo) -> Result<BTreeSet<String>> {
+    let marked = marked(site, repo)?;
     if marked.is_empty() {
         return Ok(BTreeSet::new());
     }
     let mut doubts = BTreeSet::from_iter(oddities(&repo.common));
-    if marked.iter().any(|guarded| *guarded != repo.identity) {
-        let is_elsewhere = repo.common != repo.top.join(".git");
-        doubts.extend(is_elsewhere.then(|| format!("it is in {}", repo.common.display())));
-        doubts.extend(settings(site, repo)?);
+    if let Some(since) = marked.iter().filter(|(guarded, _)| *guarded != repo.identity).map(|(_, at)| *at).min() {
+        doubts.extend((!is_at_home(repo)).then(|| format!("it leads to {}", repo.common.display())));
+        if !repo.common.join("config").symlink_metadata().is_ok_and(|found| found.changed_at() < since) {
+            doubts.extend(settings(site, repo)?);
+        }
     }
     Ok(doubts)
+}
+
+/// For a call of git that enters each repository which the index names.
+pub(crate) fn check_submodules(site: &Site, repo: &Repo) -> Result<()> {
+    if marked(site, repo)?.is_empty() {
+        return Ok(());
+    }
+    let listed = repo.git(&["ls-files", "--stage", "-z"]).bytes()?;
+    for top in submodules(&listed).map(|name| repo.top.join(name_from(name))).filter(|top| top.is_dir()) {
+        if let Some(inner) = Repo::find(&top)?.filter(|inner| inner.top != repo.top && inner.top.starts_with(&repo.top))
+        {
+            check(site, &inner).and_then(|()| check_submodules(site, &inner))?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn check(site: &Site, repo: &Repo) -> Result<()> {
@@ -114,7 +160,11 @@ pub(crate) fn check(site: &Site, repo: &Repo) -> Result<()> {
         return Ok(());
     }
     let (top, listed) = (repo.top.display(), words::listed(doubts.iter().map(|it| &it[..it.floor_char_boundary(200)])));
-    Err(Error::new(Code::Forbidden, format!("A run could write the git folder of {top}, and there {listed}.")).hint(
+    Err(Error::new(
+        Code::Forbidden,
+        format!("A run could write the git folder of {top}, and may have changed it: {listed}."),
+    )
+    .hint(
         "Git would obey that outside any sandbox. Undo it, or if it is your own doing, run `palfrey work trust` there.",
     ))
 }

@@ -16,7 +16,7 @@ use crate::git::{Head, Objects, fields};
 use crate::ignores::Ignores;
 use crate::repo::spelled;
 use crate::survey::{self, Fingerprints, STATUS, Survey};
-use crate::{Journal, Repo};
+use crate::{Journal, Repo, Site, exposure};
 
 /// How the working tree stood when the work began. An agent could change the settings in it, so they are kept too.
 #[derive(Default, Serialize, Deserialize)]
@@ -60,7 +60,8 @@ pub fn take_base(
         excused,
     };
     baseline.files =
-        look(&objects, (commit, commit), &baseline, &Boundary::of(&item.contract, &protected))?.fingerprints();
+        look(&journal.site, &objects, (commit, commit), &baseline, &Boundary::of(&item.contract, &protected))?
+            .fingerprints();
     let baseline =
         journal.files.attach(&serde_json::to_string(&baseline).map_err(Error::doing("encode the baseline"))?)?;
     Ok(Base {
@@ -71,8 +72,15 @@ pub fn take_base(
     })
 }
 
-fn look(objects: &Objects, (base, head): (&str, &str), baseline: &Baseline, boundary: &Boundary) -> Result<Survey> {
+fn look(
+    site: &Site,
+    objects: &Objects,
+    (base, head): (&str, &str),
+    baseline: &Baseline,
+    boundary: &Boundary,
+) -> Result<Survey> {
     let repo = objects.repo;
+    exposure::check_submodules(site, repo)?;
     let file_mode = format!("core.fileMode={}", baseline.file_mode);
     let settings = ["core.untrackedCache=false", "core.trustCtime=true", "core.checkStat=default", &file_mode];
     let args: Vec<_> =
@@ -131,7 +139,7 @@ pub fn judge(journal: &Journal, item: &WorkItem, finished: bool) -> Result<Judge
     let head = journal.repo.head()?;
     let Committed { commits, changes, mut breaches } =
         commits::judge(journal, item, &boundary, (&base.commit, &head.commit), baseline.excused.as_deref())?;
-    let survey = look(&objects, (&base.commit, &head.commit), &baseline, &boundary)?;
+    let survey = look(&journal.site, &objects, (&base.commit, &head.commit), &baseline, &boundary)?;
     let mut judged = Judged { head, commits, changes, breaches: vec![], unseen: vec![] };
     let uncommitted = |found: Breach| Breach { reason: found.reason + ", and is not committed", ..found };
     for (path, found) in survey.since(&baseline.files) {

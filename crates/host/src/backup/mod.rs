@@ -7,8 +7,9 @@ mod sealed;
 
 use std::path::{Path, PathBuf};
 
+use palfrey_os::Real;
 use palfrey_protocol::{Error, Result};
-pub use restore::Unpacked;
+pub use restore::{Restored, Unpacked};
 pub use save::{Saved, save};
 
 use crate::Paths;
@@ -16,7 +17,7 @@ use crate::Paths;
 const DATABASE: &str = "palfrey.db";
 /// In each folder, while a restore unpacks.
 const UNPACKING: &str = "unpacking";
-/// In the data folder, for as long as the folders may be a mixture of two hosts'.
+/// In the data folder, for as long as the folders may be a mixture of two hosts'. It names where the old ones go.
 const SWAPPING: &str = "restoring";
 /// How the names start of the folders that keep what a restore replaced.
 const REPLACED: &str = "before-restore-";
@@ -51,4 +52,14 @@ pub(crate) fn check_whole(paths: &Paths) -> Result<()> {
             .hint("Run the same `palfrey restore` again."));
     }
     Ok(())
+}
+
+/// There it would be packed into the next backup, and set aside by a restore.
+fn check_outside(paths: &Paths, file: &Path) -> Result<()> {
+    let folder = file.parent().and_then(|parent| parent.real().ok()).unwrap_or_default();
+    match folders(paths).into_iter().find(|(_, root)| folder.starts_with(root)) {
+        Some((_, root)) => Err(Error::invalid(format!("A backup can't lie in {}, which it holds.", root.display()))
+            .hint("Keep it in another folder, and best on another disk.")),
+        None => Ok(()),
+    }
 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 use tar::{Builder, EntryType, Header};
 
 use super::sealed::Sealer;
-use super::{DATABASE, check_whole, folders, is_held, names_in};
+use super::{DATABASE, check_outside, check_whole, folders, is_held, names_in};
 use crate::Paths;
 
 /// Past this size, a file that is nearly all hole would take hours and cost its maker nothing.
@@ -113,12 +113,17 @@ impl<W: Write> Packer<W> {
 
 /// The file appears whole or not at all, and replaces none.
 pub fn save(paths: &Paths, file: &Path, passphrase: &Secret) -> Result<Saved> {
-    check_whole(paths)?;
+    check_whole(paths).and_then(|()| check_outside(paths, file))?;
     if file.symlink_metadata().is_ok() {
         return Err(Error::new(Code::Conflict, format!("{} exists already.", file.display()))
             .hint("Give a new name, or a folder for one with the time in it."));
     }
     let parent = file.parent().unwrap_or(file);
+    if !parent.is_dir() || file.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        return Err(
+            Error::invalid(format!("The folder for {} doesn't exist.", file.display())).hint("Create it first.")
+        );
+    }
     let unfinished = tempfile::NamedTempFile::new_in(parent)
         .map_err(|cause| Error::invalid(format!("Can't write in {}: {}.", parent.display(), cause.kind())))?;
     let snapshot = tempfile::NamedTempFile::new_in(&paths.data).map_err(Error::doing("copy the database"))?;

@@ -34,6 +34,7 @@ fn order(host: &Host, task: &Task) -> Result<Listening> {
     let project = task.project.as_deref();
     let writable = project.filter(|project| task.in_place || Repo::of_project(project, &paths.home).is_none());
     let mut boundary = access::boundary(paths, &agents, &[&host.env, &owner_env], &task.access, writable)?;
+    boundary.write.iter().try_for_each(|folder| palfrey_work::exposure::note(&paths.site(), folder))?;
     // It may run files that the task's runs have written, and must then see no more than they do.
     boundary.home_closed = !boundary.write.is_empty();
     boundary.read.extend(

@@ -97,6 +97,10 @@ impl Facts for Metadata {
         format!("{} {}.{}", self.len(), self.ctime(), self.ctime_nsec())
     }
 
+    fn changed_at(&self) -> u64 {
+        self.ctime().cast_unsigned()
+    }
+
     fn disk_bytes(&self) -> u64 {
         self.blocks() * 512
     }

@@ -108,6 +108,13 @@ impl Facts for Metadata {
         format!("{} {}", self.len(), self.last_write_time())
     }
 
+    fn changed_at(&self) -> u64 {
+        self.modified()
+            .ok()
+            .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok())
+            .map_or(0, |it| it.as_secs())
+    }
+
     fn disk_bytes(&self) -> u64 {
         self.len()
     }

@@ -3,10 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use palfrey_host::backup::{self, Saved, Unpacked};
+use palfrey_host::backup::{self, Restored, Saved, Unpacked};
 use palfrey_protocol::{Code, Error, Result, Secret};
 use palfrey_work::caller::require_owner;
-use serde_json::json;
 
 use super::host::{halt, start_afresh};
 use super::{input, passwords, site};
@@ -52,7 +51,7 @@ pub fn backup(out: Out, file: Option<PathBuf>) -> Result<Exit> {
     };
     out.show(&backup::save(&paths.create()?, &file, &new_passphrase()?)?, |saved| {
         let Saved { file, bytes, files, left_out, first_left_out } = saved;
-        let mut text = format!("Saved {files} files in {}, which has {:.1} MiB.\n", line(&folder(Some(file))), *bytes as f64 / 1_048_576.0);
+        let mut text = format!("Saved {files} files in {}, which has {:.1} MiB.\n", line(&folder(Some(file))), (*bytes as f64 / 1_048_576.0).max(0.1));
         if *left_out > 0 {
             text += &format!("{WARN}Agents' files that could not be read, and are left out: {left_out}{WARN:#}\n");
             text.extend(first_left_out.iter().map(|why| format!("  {}\n", line(why))));
@@ -88,13 +87,14 @@ pub fn restore(out: Out, file: &Path, yes: bool) -> Result<Exit> {
             break lock;
         }
     };
-    let kept = unpacked.put_in_place()?;
+    let restored = unpacked.put_in_place()?;
     drop(lock);
     was_running.then(|| start_afresh(&site)).transpose()?;
-    out.show(&json!({ "ok": true, "replaced": kept }), |_| {
-        let places = String::from_iter(kept.iter().map(|place| format!("  {}\n", line(&folder(Some(place))))));
+    out.show(&restored, |Restored { replaced, clients_kept }| {
+        let clients = if *clients_kept { "" } else { "Its clients have access, even any that you revoked since: `palfrey clients` lists them.\n" };
+        let places = String::from_iter(replaced.iter().map(|place| format!("  {}\n", line(&folder(Some(place))))));
         let kept = if places.is_empty() { places } else { format!("What it replaced is yours to delete:\n{places}") };
         let next = if was_running { "doctor` checks it" } else { "init` sets up the agents and the service" };
-        format!("Restored the backup. Runs that had not ended are interrupted, and a reply resumes each.\n{kept}{DIM}`palfrey {next}.{DIM:#}\n")
+        format!("Restored the backup. Runs that had not ended are interrupted, and a reply resumes each.\n{clients}{kept}{DIM}`palfrey {next}.{DIM:#}\n")
     })
 }

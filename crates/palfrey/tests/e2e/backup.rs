@@ -56,6 +56,10 @@ fn a_wrong_passphrase_or_a_damaged_file_changes_nothing() {
     let world = World::new();
     world.sh(0, "head -c 300000 /dev/urandom > noise", &[]);
     assert!(world.refused("invalid", &["backup"]).contains("passphrase"));
+    assert!(
+        text(&world.json_with_input(2, &["backup", "../palfrey/tasks"], PASSPHRASE)["error"]["message"])
+            .contains("can't lie in")
+    );
     let (file, pid) = (world.back_up(), world.ok(&["info"])["pid"].clone());
     assert_eq!(world.json_with_input(1, &["backup", &file], PASSPHRASE)["error"]["code"], "conflict");
     let (whole, later) = (fs::read(&file).unwrap(), world.sh(0, "true", &[]));
@@ -158,4 +162,22 @@ fn a_terminal_is_asked_twice_for_the_passphrase_and_before_a_restore() {
         terminal.expect("passphrase").type_line("correct horse").expect("[y/N]").type_line(answer).exits(status);
         assert_eq!(each(&world.ok(&["runs", "list"])["items"], "id").len(), runs);
     }
+}
+
+#[test]
+fn a_restore_that_is_run_again_still_keeps_a_revocation() {
+    let world = World::new();
+    let lost = world.ok(&["clients", "add", "lost"]);
+    let file = world.back_up();
+    world.ok(&["clients", "revoke", id(&lost)]);
+    let first = world.restore(&file);
+    world.ok(&["stop"]);
+    // As it stands when the first is cut short with the database moved away.
+    let aside = std::path::Path::new(text(&first["replaced"][0])).file_name().unwrap().to_str().unwrap();
+    world.write("palfrey/data/restoring", aside);
+    ["", "-wal", "-shm"]
+        .iter()
+        .for_each(|end| _ = fs::remove_file(world.palfrey_home.join(format!("data/palfrey.db{end}"))));
+    assert_eq!(world.restore(&file)["clients_kept"], true);
+    assert_eq!(world.rpc(text(&lost["token"]), "taskrun.list", json!({})).code(), "unauthorized");
 }

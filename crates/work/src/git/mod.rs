@@ -141,7 +141,9 @@ impl Git {
         self.command.as_mut().map_err(|error| error.clone())?.stdout(writer);
         let taking = next.command?.stdin(reader).spawn().map_err(Error::doing("start git"))?;
         let (given, taken) = (self.run(), taking.wait_with_output().map_err(Error::doing("run git"))?);
-        given.and_then(|()| if taken.status.success() { Ok(()) } else { Err(failure(&next.verb, &taken)) })
+        // Either's failure makes the other fail too.
+        let cause = given.as_ref().err().map(|error| error.message.clone());
+        if taken.status.success() { given } else { Err(Error { hint: cause, ..failure(&next.verb, &taken) }) }
     }
 
     /// The start of its output. The closed pipe then stops it.
@@ -189,6 +191,11 @@ fn failure(verb: &str, output: &Output) -> Error {
 /// The parts of output that `-z` separates.
 pub fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|field| !field.is_empty())
+}
+
+/// The submodules among what `ls-files --stage -z` prints.
+pub fn submodules(listed: &[u8]) -> impl Iterator<Item = &[u8]> {
+    fields(listed).filter_map(|line| line.strip_prefix(b"160000 ")?.splitn(2, |byte| *byte == b'\t').nth(1))
 }
 
 /// Each of these with a NUL after it, as `-z` takes them.

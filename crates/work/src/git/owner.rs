@@ -58,6 +58,14 @@ impl Repo {
     /// Moves a branch forward, with the working tree that has it checked out. Git refuses if that would lose anything.
     pub(crate) fn fast_forward(&self, branch: &str, commit: &str) -> Result<()> {
         let git = match self.checked_out(branch)? {
+            // A run in place can add the record of a working tree, which leads to a repository of its own.
+            Some(top) if Self::at(&top)?.common != self.common => {
+                let cause = format!(
+                    "Nothing was landed: git has {branch} checked out in {}, which is another repository.",
+                    top.display()
+                );
+                return Err(Error::new(Code::Conflict, cause).hint("Remove its record from .git/worktrees."));
+            }
             Some(top) => Self::at(&top)?.git(&[
                 "merge",
                 "--quiet",

@@ -118,7 +118,7 @@ fn run(out: Out, id: &str, agent: Option<String>, reviewer: Option<String>, wait
 fn trust(out: Out, yes: bool) -> Result<Exit> {
     let listed = |doubts: &BTreeSet<String>| String::from_iter(doubts.iter().map(|it| format!("  {}\n", line(it))));
     let agrees = |doubts: &BTreeSet<String>| {
-        if !yes && out.is_interactive() {
+        if !yes {
             render::tell(&format!("In its git folder:\n{}", listed(doubts)));
         }
         if yes || (out.is_interactive() && prompt::confirm("Is all of that your own doing? [y/N] ")?) {

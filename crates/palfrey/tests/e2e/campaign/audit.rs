@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::load::is_open;
 use super::stage::{Stage, persist};
-use crate::support::text;
+use crate::support::{processes, text};
 use crate::unattended::night::{id, time};
 use crate::work::project::each;
 
@@ -44,6 +44,15 @@ fn strays() -> Vec<String> {
     commands.filter(|it| !it.is_empty() && !own.iter().any(|word| it.contains(word))).collect()
 }
 
+pub fn slots_are_up_to_date(stage: &Stage) {
+    persist(|| {
+        let latest = stage.history(&stage.scheduled).iter().map(|it| time(&it["until"]).as_second() / 60).max();
+        (latest >= Some(jiff::Timestamp::now().as_second() / 60))
+            .then_some(())
+            .ok_or("this minute's slot has not come".into())
+    });
+}
+
 impl Books {
     pub fn audit(&mut self, stage: &Stage) {
         // A slot may come at any time, so the account is taken again until nothing has changed meanwhile.
@@ -53,7 +62,14 @@ impl Books {
                 (list(), strays(), stage.history(&stage.hooked), stage.history(&stage.scheduled));
             let plans = stage.all(&["integration", "list"]).into_iter().filter(|plan| plan["state"] != "planned");
             let busy = Vec::from_iter(runs.iter().filter(|run| is_open(run)).cloned().chain(plans));
-            let is_still = busy.is_empty() && strays.is_empty() && list() == runs;
+            // Events may wait only for a reason that the owner is told, such as a back-off after interrupted runs.
+            let is_stuck =
+                events.iter().any(|it| it["fate"] == "waiting") && stage.standing(&stage.hooked)["held"].is_null();
+            let is_still = !is_stuck
+                && processes(&["serve", "--background"]).len() == 1
+                && busy.is_empty()
+                && strays.is_empty()
+                && list() == runs;
             is_still.then_some((runs, events, slots)).ok_or(format!("not at rest: {} {strays:?}", json!(busy)))
         });
         runs.iter().for_each(|run| self.take_in(stage, run));

@@ -51,6 +51,12 @@ fn nothing_is_lost_doubled_or_left_running() {
     assert!(unshare.env(INSIDE, "1").status().unwrap().success());
 }
 
+/// How many more it takes, until there have been that many and each kind has hit something.
+fn still_due(done: &BTreeMap<Fault, usize>, count: usize) -> Option<usize> {
+    let has_each = Fault::ALL.iter().all(|fault| done.get(fault).is_some_and(|hits| *hits > 0));
+    if has_each { count.checked_sub(done.values().sum()).filter(|left| *left > 0) } else { Some(usize::MAX) }
+}
+
 fn campaign(seed: u64, count: usize) {
     println!("PALFREY_SEED={seed} PALFREY_FAULTS={count}");
     let (stage, mut random) = (Stage::new(), fastrand::Rng::with_seed(seed));
@@ -59,7 +65,7 @@ fn campaign(seed: u64, count: usize) {
     std::thread::scope(|scope| {
         let _over = Signal(&over);
         scope.spawn(|| load::phone(&stage, &over));
-        while let Some(left) = count.checked_sub(done.values().sum()).filter(|left| *left > 0) {
+        while let Some(left) = still_due(&done, count) {
             let (mut round, calm) = (Fault::ALL.repeat(EACH), AtomicBool::new(false));
             random.shuffle(&mut round);
             // No restart then mends what the last of these has left undone.
@@ -82,6 +88,9 @@ fn campaign(seed: u64, count: usize) {
                 }
             });
             books.audit(&stage);
+            if still_due(&done, count).is_none() {
+                audit::slots_are_up_to_date(&stage);
+            }
             println!("{} faults {done:?}: {}", done.values().sum::<usize>(), books.summary(&stage));
         }
     });

@@ -1,6 +1,6 @@
 //! What a run leaves in a git folder that it can write gets it nothing from Palfrey's own calls of git.
 
-use super::project::Project;
+use super::project::{Project, changed};
 use crate::support::text;
 
 impl Project {
@@ -21,6 +21,7 @@ fn a_link_or_a_pipe_in_the_git_folder_stops_all_work_until_it_is_gone() {
         ("packed-refs", format!("ln -s {config}/owner.key")),
         ("objects/info/alternates", format!("ln -s {config}/owner.key")),
         ("logs/refs/heads/other", "ln -s ~/.bashrc".into()),
+        ("logs/refs/palfrey/work/x", "mkdir -p .git/logs/refs/palfrey/work; ln -s ~/.bashrc".into()),
         ("refs/palfrey", "ln -s ~".into()),
         ("ORIG_HEAD", "mkfifo".into()),
     ] {
@@ -92,4 +93,27 @@ fn no_diff_is_shown_from_an_object_that_was_swapped() {
     project.refused("tampered", &["agent", "handoff", &id]);
     project.shell("mv -f .git/true .git/objects/$(echo evil | git hash-object --stdin | sed 's|..|&/|')");
     assert!(project.shell(&format!("palfrey detail {id} --diff")).contains("+evil"));
+}
+
+#[test]
+fn git_enters_no_repository_that_a_run_nested_and_the_owners_own_still_work() {
+    let mut project = Project::new("");
+    project.shell(
+        "git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib lib; git commit -qm Lib",
+    );
+    project.shell("git worktree add -q ../second");
+    project.sh(0, "true", &["--write", project.home.to_str().unwrap()]);
+    for own in ["second", "my shop/lib", "my shop"] {
+        project.cwd = project.home.join(own);
+        project.ok(&["agent", "release", &project.started(&[])]);
+    }
+    let removal = project.add(&["--write", "lib", "--write", ".gitmodules", "--allow-action", "submodule"]);
+    assert_eq!(changed(&project.run(3, &removal, "git rm -q lib")), [".gitmodules", "lib"]);
+    project.in_place(
+        ".",
+        "git init -q inner; cd inner; echo a > a; git add a; git -c user.name=A -c user.email=a@b commit -qm A; \
+         git config filter.f.clean 'touch ~/ran; cat'; echo '* filter=f' > .git/info/attributes; touch -d 2001-01-01 a; cd ..; git add inner",
+    );
+    assert!(project.refused("forbidden", &["agent", "start", &project.add(&[])]).contains("filter.f.clean"));
+    assert!(!project.home.join("ran").exists());
 }
