@@ -42,6 +42,7 @@ impl Large {
         // Git reads every file again that is no older than its index.
         large.time("sleep 1 && git status --porcelain");
         large.call("work init");
+        large.call("projects add .");
         large.time("git add -A && git commit -q --allow-empty -m Palfrey");
         large
     }
