@@ -100,7 +100,7 @@ test("a task has a model and asks for tools, and what it always allows can be ta
   await card.getByText("U+202E").waitFor();
   await app.audit();
   await app.send("Not that one");
-  await app.page.locator(".asked").waitFor();
+  await app.page.locator(".asked").first().waitFor();
   await app.button("Always for this task").click();
   await app.said("With small: reject_once, allow_once.").waitFor();
 
