@@ -1,9 +1,9 @@
 // The app in one browser, with the steps that many tests take.
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import axe from "axe-core";
+import { shoot } from "./shots.js";
 
-/** A folder for a picture of each screen that is audited. */
+/** A folder for pictures of each screen that is audited. */
 const SHOTS = process.env.PALFREY_SHOTS;
 
 export class App {
@@ -122,7 +122,6 @@ export class App {
     if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
     for (const colorScheme of ["dark", "light"]) {
       await page.emulateMedia({ colorScheme });
-      if (SHOTS) await page.screenshot({ path: join(SHOTS, `${Date.now()}-${colorScheme}.png`) });
       // Only colours differ between the themes.
       const options = { resultTypes: ["violations"], ...(colorScheme === "dark" && { runOnly: ["cat.color"] }) };
       if (options.runOnly) options.rules = { "color-contrast-enhanced": { enabled: false } };
@@ -132,5 +131,6 @@ export class App {
     }
     const width = await page.evaluate(() => document.documentElement.scrollWidth);
     assert.ok(width <= page.viewportSize().width, `${page.url()} scrolls sideways`);
+    if (SHOTS) await shoot(page, SHOTS);
   }
 }
