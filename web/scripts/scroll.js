@@ -6,7 +6,8 @@ import { gate, Host } from "../tests/e2e/support/host.js";
 
 const SLOWDOWN = 4;
 const OPENINGS = 7;
-const WINDOWS = 4;
+/** Enough to fill the page with all that it holds, and then to move that a few times. */
+const WINDOWS = 7;
 /** A hard flick: about ten screens a second. */
 const PIXELS_A_SECOND = 8000;
 /** Two frames at 60 Hz. Chromium rounds a frame's time, so figures are compared in whole milliseconds. */
@@ -53,7 +54,7 @@ async function print(host, bytes) {
 async function open({ page, host }, run) {
   await page.goto("about:blank");
   await page.goto(`${host.url}/#/runs/${run.id}`, { waitUntil: "commit" });
-  const shows = (end) => document.querySelector(".transcript .prose > :last-child")?.textContent === end;
+  const shows = (end) => document.querySelector(".transcript .piece:last-child > :last-child")?.textContent === end;
   await page.waitForFunction(shows, END);
   return page.evaluate(() => new Promise(requestAnimationFrame).then(() => performance.now()));
 }

@@ -27,11 +27,16 @@ interface Scope {
 
 export function Markdown({ text, run, file = "" }: Props) {
   const parts = useMemo(() => pieces(text), [text]);
+  const seen = new Map<string, number>();
   return (
     <div class="prose">
-      {parts.map((piece, index) => (
-        <Piece key={index} text={piece.text} plain={piece.plain} run={run} file={file} />
-      ))}
+      {parts.map((piece, index) => {
+        // Known by what it follows, which stays the same while it grows and while text is added far above it.
+        const follows = parts[index - 1]?.text ?? "";
+        const times = (seen.get(follows) ?? 0) + 1;
+        seen.set(follows, times);
+        return <Piece key={`${times} ${follows}`} {...piece} run={run} file={file} />;
+      })}
     </div>
   );
 }
@@ -39,8 +44,8 @@ export function Markdown({ text, run, file = "" }: Props) {
 function Piece({ text, plain, run, file }: Required<Props> & { plain: boolean }) {
   return useMemo(() => {
     const tokens = plain ? null : parse(text, file === "");
-    if (!tokens) return <div class="verbatim">{text}</div>;
-    return <>{nodes(tokens, { run, file, outline: { level: 1 }, inLink: false })}</>;
+    const scope = { run, file, outline: { level: 1 }, inLink: false };
+    return <div class="piece">{tokens ? nodes(tokens, scope) : <div class="verbatim">{text}</div>}</div>;
   }, [text, plain, run, file]);
 }
 

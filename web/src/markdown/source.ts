@@ -40,15 +40,21 @@ export interface Piece {
   plain: boolean;
 }
 
-const USUAL_PIECE = 24_000;
+const LONGEST_UNCUT = 24_000;
+const SHORTEST_PIECE = 1_000;
+const USUAL_PIECE = 4_000;
 const LONGEST_PIECE = 64_000;
 
-/** Text that grows at its end keeps its earlier pieces, so only the last one is parsed again. */
+/**
+ * A block's own text decides whether a piece ends after it. So text that grows or shrinks at either end keeps the pieces
+ * in between, and only those at that end are drawn again.
+ */
 export function pieces(text: string): Piece[] {
-  if (text.length <= USUAL_PIECE) return [{ text, plain: false }];
+  if (text.length <= LONGEST_UNCUT) return [{ text, plain: false }];
   const found: Piece[] = [];
   const inFence = fenceTracker();
   let start = 0;
+  let block = 0;
   let position = 0;
   let midBlock = false as boolean;
   const cut = (atBreak: boolean) => {
@@ -58,12 +64,23 @@ export function pieces(text: string): Piece[] {
   };
   for (const line of text.split("\n")) {
     position = Math.min(position + line.length + 1, text.length);
-    const atBreak = !inFence(line) && line.trim() === "";
-    if (atBreak && (midBlock || position - start > USUAL_PIECE)) cut(true);
-    else if (position - start > LONGEST_PIECE) cut(false);
+    if (!inFence(line) && line.trim() === "") {
+      const size = position - start;
+      const isChosen = size > SHORTEST_PIECE && hash(text, block, position) % USUAL_PIECE < position - block;
+      const mayGoOnWithList = /[\s\d*+-]/.test(text.charAt(position));
+      if (midBlock || (isChosen && !mayGoOnWithList) || size > LONGEST_UNCUT) cut(true);
+      block = position;
+    } else if (position - start > LONGEST_PIECE) cut(false);
   }
   if (start < text.length) cut(true);
   return found;
+}
+
+/** FNV-1a. */
+function hash(text: string, from: number, to: number): number {
+  let sum = 0x811c9dc5;
+  for (let at = from; at < to; at++) sum = Math.imul(sum ^ text.charCodeAt(at), 0x01000193);
+  return sum >>> 0;
 }
 
 /** A line or two of plain words from the start of some Markdown, for a list row. */

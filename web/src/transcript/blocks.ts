@@ -43,10 +43,18 @@ export interface PhoneBlock {
   error: RpcError | null;
 }
 
+interface TextBlock {
+  kind: "text";
+  seq: number;
+  /** The number of its last event. */
+  last: number;
+  text: string;
+}
+
 export type Block = { seq: number } & (
   | { kind: "message"; body: Body }
   | { kind: "turn"; version: string | null; sandbox: SandboxKind; billing: string | null }
-  | { kind: "text"; text: string }
+  | TextBlock
   | { kind: "steps"; steps: Step[] }
   | { kind: "notification"; notification: Notification }
   | { kind: "notice" | "warning"; text: string; times: number }
@@ -62,7 +70,7 @@ export function fold(entries: readonly Entry[], atEnd = true): Block[] {
   const blocks: Block[] = [];
   const calls = new Map<string, ToolStep>();
   // What a further piece would continue. Standard error arrives in between, and must not split a sentence.
-  let open: { text?: { text: string }; thinking?: AsideStep; stderr?: AsideStep } = {};
+  let open: { text?: TextBlock; thinking?: AsideStep; stderr?: AsideStep } = {};
 
   const addStep = <S extends Step>(step: S): S => {
     const last = blocks.at(-1);
@@ -85,8 +93,9 @@ export function fold(entries: readonly Entry[], atEnd = true): Block[] {
     const { seq } = entry;
     switch (entry.type) {
       case "text":
-        if (open.text && !entry.starts) open.text.text += entry.text;
-        else blocks.push((open.text = { kind: "text", seq, text: entry.text } as Block & { kind: "text" }));
+        if (!open.text || entry.starts) blocks.push((open.text = { kind: "text", seq, last: seq, text: "" }));
+        open.text.text += entry.text;
+        open.text.last = seq;
         break;
       case "thinking":
       case "stderr": {

@@ -19,9 +19,9 @@ interface View {
 }
 
 const SHORTEST_PAUSE_MS = 60;
-const MOST_PAGES_AT_ONCE = 12;
-/** Dozens of screens. Drawing them is most of what opening a long transcript takes. */
-const OPENING = BUDGET / 4;
+const MOST_PAGES_AT_ONCE = 16;
+/** What opening, or one move, brings: dozens of screens. Drawing them is most of what either takes. */
+export const STEP = BUDGET / 4;
 
 export class Reader {
   readonly view = signal<View>({ entries: null, hasEarlier: false, hasLater: false, loading: false, error: null });
@@ -45,7 +45,7 @@ export class Reader {
 
   latest(): Promise<void> {
     return this.load(async () => {
-      const entries = await this.leadingUpTo(undefined, OPENING);
+      const entries = await this.leadingUpTo(undefined);
       this.detach();
       this.hold(entries);
       this.attach();
@@ -55,7 +55,7 @@ export class Reader {
   earlier(): Promise<void> {
     return this.load(async () => {
       const before = this.entries[0]?.seq;
-      const older = await this.leadingUpTo(before, BUDGET / 2);
+      const older = await this.leadingUpTo(before);
       // If the stretch moves on meanwhile, joining the two would leave a gap.
       const stillJoins = () => this.entries[0]?.seq === before;
       if (!stillJoins()) return;
@@ -67,9 +67,9 @@ export class Reader {
 
   later(): Promise<void> {
     return this.load(async () => {
-      const page = await this.host.call("taskrun.events", { run_id: this.run, after: this.lastSeq() });
-      this.hold([...this.entries, ...head(page.items, BUDGET / 2)]);
-      if (this.lastSeq() >= page.last_seq) this.attach();
+      const { newer, end } = await this.comingAfter(this.lastSeq());
+      this.hold([...this.entries, ...newer]);
+      if (this.lastSeq() >= end) this.attach();
       await this.move(this.entries, () => tail(this.entries, BUDGET));
     });
   }
@@ -91,14 +91,25 @@ export class Reader {
   }
 
   // A page can be as little as part of one streamed sentence, so it takes several to fill the screen.
-  private async leadingUpTo(before: number | undefined, budget: number): Promise<Entry[]> {
+  private async leadingUpTo(before: number | undefined): Promise<Entry[]> {
     let found: Entry[] = [];
-    for (let pages = 0; pages < MOST_PAGES_AT_ONCE && totalWeight(found) < OPENING; pages++) {
+    for (let pages = 0; pages < MOST_PAGES_AT_ONCE && totalWeight(found) < STEP; pages++) {
       const { items } = await this.host.call("taskrun.events", { run_id: this.run, before: found[0]?.seq ?? before });
       found = [...items, ...found];
       if ((items[0]?.seq ?? 1) <= 1) break;
     }
-    return tail(found, budget);
+    return tail(found, STEP);
+  }
+
+  private async comingAfter(after: number): Promise<{ newer: Entry[]; end: number }> {
+    const found: Entry[] = [];
+    for (let pages = 1; ; pages++) {
+      const page = await this.host.call("taskrun.events", { run_id: this.run, after: found.at(-1)?.seq ?? after });
+      found.push(...page.items);
+      const isAll = (page.items.at(-1)?.seq ?? Infinity) >= page.last_seq;
+      if (isAll || pages === MOST_PAGES_AT_ONCE || totalWeight(found) >= STEP)
+        return { newer: head(found, STEP), end: page.last_seq };
+    }
   }
 
   private async load(work: () => Promise<void>): Promise<void> {

@@ -162,16 +162,20 @@ test("earlier and later output join on without moving what is being read", async
   await app.said("Part 20000 ").waitFor();
   const parts = page.locator(".transcript .prose p");
   const top = (part) => part.evaluate((node) => node.getBoundingClientRect().top);
-  for (const name of ["Show earlier", "Show earlier", "Show earlier", "Show later"]) {
+  for (const name of [...Array(5).fill("Show earlier"), "Show later"]) {
     await app.button(name).scrollIntoViewIfNeeded();
     const edge = parts.nth(name === "Show earlier" ? 0 : -1);
     const near = await parts.nth(name === "Show earlier" ? 1 : -2).innerText();
     const [last, place] = [await edge.innerText(), await top(page.getByText(near, { exact: true }))];
+    const drawn = await parts.nth(Math.floor((await parts.count()) / 2)).elementHandle();
+    const words = await drawn.innerText();
     // A click of Playwright's may scroll first.
     await app.button(name).dispatchEvent("click");
     await expect.poll(() => edge.innerText()).not.toBe(last);
     await page.locator(".conversation [aria-busy=true]").first().waitFor({ state: "detached" });
     expect(Math.abs((await top(page.getByText(near, { exact: true }))) - place), name).toBeLessThan(2);
+    // Drawing again what was there already is what would make this slow.
+    expect(await drawn.evaluate((node) => node.isConnected && node.textContent), name).toBe(words);
   }
 });
 
@@ -184,7 +188,7 @@ test("a flood leaves the page small and usable, and earlier output a tap away", 
   const firstLine = async () => Number(/Line (\d+)/.exec(await held())[1]);
   expect((await held()).length).toBeLessThan(600_000);
 
-  for (let taps = 0; taps < 3; taps++) {
+  for (let taps = 0; taps < 5; taps++) {
     const before = await firstLine();
     await app.button("Show earlier").click();
     await expect.poll(firstLine).toBeLessThan(before);

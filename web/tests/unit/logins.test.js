@@ -26,7 +26,7 @@ test("of the browser's events only a result makes a row, and a page splits no se
     { type: "password-result", sign_in, error: null },
   ];
   expect(fold(entries.map((entry, index) => ({ ...entry, seq: index + 1 })))).toEqual([
-    { kind: "text", seq: 1, text: "Signing in." },
+    { kind: "text", seq: 1, last: 4, text: "Signing in." },
     { kind: "fill", seq: 5, signIn: sign_in, error: null },
   ]);
 });

@@ -83,6 +83,22 @@ describe("long text", () => {
     expect(pieces(`${paragraphs}More.`).slice(0, 2)).toEqual(cut.slice(0, 2));
   });
 
+  const numbered = (from, to, line) => Array.from({ length: to - from }, (_, n) => line(from + n)).join("\n\n");
+
+  test("keeps nearly all its pieces when text is added before it, or taken from there", () => {
+    const cut = (from) => pieces(numbered(from, 4000, (n) => `Sentence ${n}, of some length.`)).map(({ text }) => text);
+    for (const from of [1001, 1777, 2500]) {
+      expect(cut(from).length).toBeGreaterThan(3);
+      expect(cut(0)).toEqual(expect.arrayContaining(cut(from).slice(2)));
+    }
+  });
+
+  test("is not cut inside a list that fits", () => {
+    const list = numbered(0, 400, (n) => `1. Item ${n}\n\n   More about it.`);
+    const cut = pieces(`${list}\n\n${paragraphs}`);
+    expect(cut[0].text.startsWith(list)).toBe(true);
+  });
+
   test("is not cut inside a code block that fits", () => {
     const code = `\`\`\`\n${"line\n\n".repeat(6000)}\`\`\`\n\n`;
     expect(pieces(`${code}After.`).map((piece) => piece.text)).toEqual([code, "After."]);

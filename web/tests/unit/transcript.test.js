@@ -2,7 +2,8 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { fold } from "../../src/transcript/blocks";
 import { inputFields } from "../../src/transcript/input";
-import { Reader } from "../../src/transcript/reader";
+import { keyed } from "../../src/transcript/keys";
+import { Reader, STEP } from "../../src/transcript/reader";
 import { BUDGET, totalWeight } from "../../src/transcript/stretch";
 
 const body = (text) => ({ text, stored: null });
@@ -54,6 +55,16 @@ describe("folding", () => {
   });
 });
 
+test("a text keeps its key while the stretch starts at different places in it", () => {
+  const log = [text("a", true), text("b\n"), text("c\n"), call("1"), text("d", true)];
+  const stretch = (from) => fold(log.map((event, index) => ({ seq: index + 1, ...event })).slice(from));
+  let keys = new Map();
+  for (const from of [1, 0, 2]) {
+    keys = keyed(stretch(from), keys);
+    expect([...keys.values()]).toEqual([2, 4, 5]);
+  }
+});
+
 describe("a tool's input", () => {
   test("is split into fields, with text unescaped", () => {
     expect(inputFields(body(JSON.stringify({ command: 'echo "a"\nls', timeout: 5 })))).toEqual([
@@ -71,7 +82,7 @@ describe("the reader", () => {
   beforeEach(() => vi.useFakeTimers());
   afterEach(() => vi.useRealTimers());
 
-  function open(count) {
+  function open(count, size = 50) {
     const log = [];
     const state = { following: true, listener: null };
     const grow = (more) => {
@@ -82,7 +93,7 @@ describe("the reader", () => {
     };
     const host = {
       async call(_method, { after, before = log.length + 1 }) {
-        const items = after === undefined ? log.slice(0, before - 1).slice(-50) : log.slice(after, after + 50);
+        const items = after === undefined ? log.slice(0, before - 1).slice(-size) : log.slice(after, after + size);
         return { items, last_seq: log.length };
       },
       watch(_run, after, listener) {
@@ -112,6 +123,18 @@ describe("the reader", () => {
     await reader.latest();
     expect(span()).toEqual([1, 60]);
     expect(reader.view.value).toMatchObject({ hasEarlier: false, hasLater: false });
+  });
+
+  test.each([10, 30, 250])("opens and moves by the same amount when a page has %i events", async (size) => {
+    const { reader, span } = open(2000, size);
+    await reader.latest();
+    const step = 2001 - span()[0];
+    expect(totalWeight(reader.view.value.entries)).toBeGreaterThan(0.9 * STEP);
+    for (let moves = 0; moves < 6; moves++) await reader.earlier();
+    const [start, end] = span();
+    expect(start).toBe(2001 - 7 * step);
+    await reader.later();
+    expect(span()[1]).toBe(end + step);
   });
 
   test("drops the oldest events while the owner follows a flood", async () => {

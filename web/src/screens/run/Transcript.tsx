@@ -1,5 +1,5 @@
 // Draws the blocks of a transcript.
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Entry, Run } from "../../generated/protocol";
 import { Markdown } from "../../markdown/Markdown";
 import { hideMarkers } from "../../markdown/source";
@@ -8,6 +8,7 @@ import { plainText } from "../../state/plain";
 import { billing, cost, SANDBOX_NAMES, tokens, withoutColours } from "../../text/format";
 import { fold } from "../../transcript/blocks";
 import type { Block } from "../../transcript/blocks";
+import { keyed } from "../../transcript/keys";
 import { AccessFacts } from "../../ui/Facts";
 import { Icon } from "../../ui/Icon";
 import { Unsandboxed } from "../../ui/RunState";
@@ -20,22 +21,24 @@ import { Steps } from "./Steps";
 
 export function Transcript({ entries, run, atEnd }: { entries: readonly Entry[]; run: Run; atEnd: boolean }) {
   const blocks = useMemo(() => fold(entries, atEnd), [entries, atEnd]);
+  const keys = useRef(new Map<Block, number>());
   const name = agentName(run.agent);
   const { scripted = false, has_login: signsIn = false } = findAgent(run.agent) ?? {};
   // Typing in the box below must not draw all this again.
   return useMemo(() => {
     const live = run.state === "running" || run.state === "needs-input";
     const lastTurn = blocks.findLast((block) => block.kind === "turn")?.seq ?? 0;
-    const draw = (block: Block) => {
+    keys.current = keyed(blocks, keys.current);
+    const draw = ([block, key]: [Block, number]) => {
       const isLast = atEnd && block === blocks.at(-1);
       if (hasCard(block, run, isLast)) return null;
       if (block.kind === "turn")
-        return <Turn key={block.seq} block={block} name={name} scripted={scripted} signsIn={signsIn} />;
-      if (block.kind === "message") return <Given key={block.seq} run={run} body={block.body} />;
+        return <Turn key={key} block={block} name={name} scripted={scripted} signsIn={signsIn} />;
+      if (block.kind === "message") return <Given key={key} run={run} body={block.body} />;
       const active = live && block.seq > lastTurn;
-      return <Content key={block.seq} block={block} run={run.id} live={active} growing={active && isLast} />;
+      return <Content key={key} block={block} run={run.id} live={active} growing={active && isLast} />;
     };
-    return <div class="transcript">{blocks.map(draw)}</div>;
+    return <div class="transcript">{[...keys.current].map(draw)}</div>;
   }, [blocks, run, atEnd, name, scripted, signsIn]);
 }
 
