@@ -168,6 +168,19 @@ export function AreaField({ label, hint, ...area }: Omit<FieldProps, "children">
   );
 }
 
+interface LinesProps<Name extends string> extends Omit<FieldProps, "children"> {
+  form: Record<NoInfer<Name>, string>;
+  edit: (change: Partial<Record<NoInfer<Name>, string>>) => void;
+  name: Name;
+  placeholder?: string;
+}
+
+/** The part of a form that holds paths, commands or names, which are kept as they are typed. */
+export function LinesField<Name extends string>({ form, edit, name, ...field }: LinesProps<Name>) {
+  const change = (value: string) => edit({ [name]: value } as Record<Name, string>);
+  return <AreaField {...field} verbatim value={form[name]} onValue={change} />;
+}
+
 export function Complaint({ text }: { text: string | null }) {
   return text === null ? null : (
     <p class="complaint" role="alert">

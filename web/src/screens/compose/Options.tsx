@@ -2,7 +2,7 @@
 import type { Grant } from "../../generated/protocol";
 import { isGit } from "../../state/host";
 import { GRANTS } from "../../ui/Facts";
-import { AreaField, Switch } from "../../ui/Fields";
+import { LinesField, Switch } from "../../ui/Fields";
 import { AgentFields } from "./AgentFields";
 import type { FormProps } from "./form";
 
@@ -44,16 +44,8 @@ export function Options({ form, edit }: FormProps) {
               onChange={(on) => toggle(grant, on)}
             />
           ))}
-          {LISTS.map(({ name, label, hint, placeholder }) => (
-            <AreaField
-              key={name}
-              label={label}
-              hint={hint}
-              verbatim
-              placeholder={placeholder}
-              value={form[name]}
-              onValue={(value) => edit({ [name]: value })}
-            />
+          {LISTS.map((list) => (
+            <LinesField key={list.name} form={form} edit={edit} {...list} />
           ))}
         </div>
       </fieldset>

@@ -2,6 +2,7 @@
 import { agentName, agents, findAgent, isGit, isUsable, projects } from "../../state/host";
 import { baseName } from "../../text/paths";
 import { Path } from "../../ui/Facts";
+import { Field } from "../../ui/Fields";
 import { Icon } from "../../ui/Icon";
 import { Sheet, useToggle } from "../../ui/Sheet";
 import { AddProject } from "./AddProject";
@@ -40,7 +41,29 @@ export function AgentPicker({ form, edit }: FormProps) {
 }
 
 /** Those that can run, and the one that is chosen even if it can't. */
-export function AgentChoices({ chosen }: { chosen: string }) {
+interface AgentFieldProps {
+  label: string;
+  hint?: string;
+  /** The name of choosing no agent, where that is a choice. */
+  otherwise?: string;
+  value: string;
+  onValue: (agent: string) => void;
+}
+
+export function AgentField({ label, hint, otherwise, value, onValue }: AgentFieldProps) {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => (
+        <select {...control} value={value} onChange={(event) => onValue(event.currentTarget.value)}>
+          {otherwise && <option value="">{otherwise}</option>}
+          <AgentChoices chosen={value} />
+        </select>
+      )}
+    </Field>
+  );
+}
+
+function AgentChoices({ chosen }: { chosen: string }) {
   const usable = agents.value?.filter(isUsable) ?? [];
   return (
     <>

@@ -4,7 +4,7 @@ import type { Settings } from "../../generated/protocol";
 import { overLimit } from "../../text/format";
 import { AreaField, Complaint, Field, submitting } from "../../ui/Fields";
 import { Section } from "../../ui/Screen";
-import { AgentChoices } from "../compose/Pickers";
+import { AgentField } from "../compose/Pickers";
 import { useSettingsForm } from "./saving";
 
 export function RunSettings({ values }: { values: Settings }) {
@@ -33,14 +33,12 @@ export function RunSettings({ values }: { values: Settings }) {
         />
         <Complaint text={complaint} />
         <div class="field-pair">
-          <Field label="Default agent">
-            {(control) => (
-              <select {...control} value={form.agent} onChange={(event) => edit({ agent: event.currentTarget.value })}>
-                <option value="">Automatic</option>
-                <AgentChoices chosen={form.agent} />
-              </select>
-            )}
-          </Field>
+          <AgentField
+            label="Default agent"
+            otherwise="Automatic"
+            value={form.agent}
+            onValue={(agent) => edit({ agent })}
+          />
           <Field label="Output limit in MiB" hint="A run that prints more is stopped.">
             {(control) => (
               <input

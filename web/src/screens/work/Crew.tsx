@@ -1,6 +1,5 @@
 // The choice of the agents that build and review an item.
-import { Field } from "../../ui/Fields";
-import { AgentChoices, chosenAgent } from "../compose/Pickers";
+import { AgentField, chosenAgent } from "../compose/Pickers";
 
 /** Empty for the default: the host's agent as the builder, and the builder's as the reviewer. */
 export interface Crew {
@@ -13,6 +12,8 @@ export function crewOf(crew: Crew): Partial<Crew> {
   return { agent, reviewer: crew.reviewer || agent };
 }
 
+export const REVIEWER = { label: "Reviewer", hint: "A separate run, which can only read." };
+
 interface Props {
   crew: Crew;
   edit: (change: Partial<Crew>) => void;
@@ -21,24 +22,15 @@ interface Props {
 
 export function CrewFields({ crew, edit, reviewOnly = false }: Props) {
   const chosen = crewOf(crew);
-  const picker = (part: keyof Crew, label: string, hint: string) => (
-    <Field label={label} hint={hint}>
-      {(control) => (
-        <select
-          {...control}
-          value={chosen[part] ?? ""}
-          onChange={(event) => edit({ [part]: event.currentTarget.value })}
-        >
-          {!chosen[part] && <option value="">Default agent</option>}
-          <AgentChoices chosen={chosen[part] ?? ""} />
-        </select>
-      )}
-    </Field>
-  );
+  const choice = (part: keyof Crew) => ({
+    otherwise: chosen[part] ? undefined : "Default agent",
+    value: chosen[part] ?? "",
+    onValue: (agent: string) => edit({ [part]: agent }),
+  });
   return (
     <div class="field-pair">
-      {!reviewOnly && picker("agent", "Builder", "Works in a private checkout.")}
-      {picker("reviewer", "Reviewer", "A separate run, which can only read.")}
+      {!reviewOnly && <AgentField label="Builder" hint="Works in a private checkout." {...choice("agent")} />}
+      <AgentField {...REVIEWER} {...choice("reviewer")} />
     </div>
   );
 }

@@ -7,14 +7,13 @@ import { replace, useWhileShown } from "../../state/router";
 import { to } from "../../state/routes";
 import { useDraft } from "../../state/draft";
 import { Button } from "../../ui/Button";
-import { AreaField, Choice, submitting, TextField } from "../../ui/Fields";
+import { AreaField, Choice, LinesField, submitting, TextField } from "../../ui/Fields";
 import { ActionProblem } from "../../ui/Problem";
 import { Screen } from "../../ui/Screen";
 import { Empty, Loading } from "../../ui/States";
 import { AddProject } from "../compose/AddProject";
 import { CrewFields, crewOf } from "./Crew";
-import { BLANK_ITEM, itemSpecOf } from "./form";
-import type { ItemForm } from "./form";
+import { BLANK_ITEM, BOUNDARY, itemSpecOf } from "./form";
 import { RiskField } from "./RiskField";
 
 const MORE = [
@@ -90,18 +89,6 @@ function Editor({ repositories, first }: { repositories: Project[]; first: Proje
       </>
     );
   }
-  const area = (name: keyof ItemForm, label: string, hint: string, placeholder?: string) => (
-    <AreaField
-      key={name}
-      label={label}
-      hint={hint}
-      verbatim={name !== "goal"}
-      rows={name === "goal" ? 3 : 1}
-      placeholder={placeholder}
-      value={form[name]}
-      onValue={(value) => edit({ [name]: value })}
-    />
-  );
   return (
     <form class="stack loose" onSubmit={submitting(() => ready && add(true))}>
       <div class="card padded">
@@ -117,21 +104,24 @@ function Editor({ repositories, first }: { repositories: Project[]; first: Proje
           value={form.title}
           onValue={(title) => edit({ title })}
         />
-        {area("goal", "Goal", "What the builder should do. Left empty, it is the title.")}
+        <AreaField
+          label="Goal"
+          hint="What the builder should do. Left empty, it is the title."
+          rows={3}
+          value={form.goal}
+          onValue={(goal) => edit({ goal })}
+        />
       </div>
       <div class="card padded">
-        {area(
-          "write",
-          "Paths to change",
-          "A file, folder or glob on each line. With none, it may change all that isn't protected.",
-          "docs/",
-        )}
+        <LinesField form={form} edit={edit} name="write" {...BOUNDARY} placeholder="docs/" />
         <RiskField value={form.risk} onChange={(risk) => edit({ risk })} />
         <details class="more" open={moreAtFirst}>
           <summary>More: exact changes, sources and checks</summary>
           <div class="stack">
             <p class="hint">One on each line.</p>
-            {MORE.map(({ name, label, hint }) => area(name, label, hint))}
+            {MORE.map((list) => (
+              <LinesField key={list.name} form={form} edit={edit} {...list} />
+            ))}
           </div>
         </details>
       </div>

@@ -51,3 +51,8 @@ export function itemSpecOf(form: ItemForm): WorkSpec {
     forbidden_actions: [],
   };
 }
+
+export const BOUNDARY = {
+  label: "Paths to change",
+  hint: "A file, folder or glob on each line. With none, it may change all that isn't protected.",
+};

@@ -1,7 +1,7 @@
 // The fields for the linked phone's SMS and notifications as events.
 import { askApp, inApp } from "../../../android/bridge";
 import { useQuery } from "../../../state/hooks";
-import { AreaField, Choice, Switch } from "../../../ui/Fields";
+import { Choice, LinesField, Switch } from "../../../ui/Fields";
 import { QueryProblem } from "../../../ui/Problem";
 import { Hindrance } from "../../phone/parts";
 import type { SavedProps } from "./form";
@@ -17,12 +17,12 @@ export function PhoneTriggers({ form, edit }: SavedProps) {
       />
       {form.onSms && <Hindrance capability="sms-read" />}
       {form.onSms && (
-        <AreaField
+        <LinesField
+          form={form}
+          edit={edit}
+          name="senders"
           label="Senders"
           hint="A number or name on each line, or none for all. A sender can be faked."
-          verbatim
-          value={form.senders}
-          onValue={(senders) => edit({ senders })}
         />
       )}
       <Switch
@@ -33,12 +33,12 @@ export function PhoneTriggers({ form, edit }: SavedProps) {
       />
       {form.onNotification && <Hindrance capability="notifications" />}
       {form.onNotification && (
-        <AreaField
+        <LinesField
+          form={form}
+          edit={edit}
+          name="apps"
           label="Apps"
           hint="A name or package on each line, or none for all."
-          verbatim
-          value={form.apps}
-          onValue={(apps) => edit({ apps })}
         />
       )}
       {form.onNotification && inApp && <AppPicker add={(app) => edit({ apps: `${form.apps}\n${app}`.trim() })} />}

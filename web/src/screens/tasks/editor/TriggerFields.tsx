@@ -1,5 +1,5 @@
 // The fields for the events that start a task.
-import { AreaField, Switch, TextField } from "../../../ui/Fields";
+import { LinesField, Switch, TextField } from "../../../ui/Fields";
 import { Icon } from "../../../ui/Icon";
 import type { SavedProps } from "./form";
 import { PhoneTriggers } from "./PhoneTriggers";
@@ -12,13 +12,13 @@ export function TriggerFields({ form, edit }: SavedProps) {
         An event is text from outside. With any trigger here, this task's runs see none of your home folder beyond what
         you grant them.
       </p>
-      <AreaField
+      <LinesField
+        form={form}
+        edit={edit}
+        name="command"
         label="Command"
         hint="It is kept running in the task's sandbox. Each line that it prints is an event."
-        verbatim
         placeholder="tail -n 0 -F errors.log"
-        value={form.command}
-        onValue={(command) => edit({ command })}
       />
       <TextField
         label="Folder to watch"

@@ -1,15 +1,11 @@
 // The phone's screens, none of which is in the first load.
 import { to } from "../../state/routes";
-import { later } from "../../ui/Later";
-import { Screen } from "../../ui/Screen";
+import { later, laterScreen } from "../../ui/Later";
 
-export const PhoneScreen = later(
+export const PhoneScreen = laterScreen(
+  "Phone",
+  () => to.settings,
   async () => (await import("./PhoneScreen")).PhoneScreen,
-  (problem) => (
-    <Screen title="Phone" parent={to.settings}>
-      {problem}
-    </Screen>
-  ),
 );
 export const Drafts = later(async () => (await import("./Drafts")).Drafts);
 export const Alarm = later(async () => (await import("./Alarm")).Alarm);
