@@ -31,7 +31,7 @@ export function RunRow({ run, host, withCost = false }: { run: Run; host?: Host;
           <StateName run={run} />
           <HostName host={host} />
           {run.trigger && <span>{triggerName(run.trigger)}</span>}
-          {run.planning && <span>Plan</span>}
+          {run.planning && <span>Planning</span>}
           <span class="shrinks">{agentName(run.agent, host)}</span>
           {run.project && <span class="shrinks">{baseName(run.project)}</span>}
           {withCost && <span>{cost(run.usage)}</span>}

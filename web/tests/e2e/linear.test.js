@@ -55,9 +55,9 @@ test("an issue is adopted as seen, and only the write that is approved and kept 
   const goal = proposal.locator(".quoted");
   expect(await goal.textContent()).toContain(prose);
   expect(await goal.evaluate((it) => [it.children.length, it.scrollHeight - it.clientHeight])).toEqual([0, 0]);
-  for (const fact of ["docs/notes.md", "grep Monday docs/notes.md", "external_write"])
+  for (const fact of ["docs/notes.md", "grep Monday docs/notes.md", "Write to Linear"])
     await proposal.getByText(fact, { exact: true }).waitFor();
-  await proposal.getByText("Palfrey sends only the plans that you approve.").waitFor();
+  await proposal.getByText("Palfrey sends only the writes that you approve.").waitFor();
   await app.button("Adopt").scrollIntoViewIfNeeded();
   await auditBoth(app);
   await app.visit("");
@@ -117,20 +117,20 @@ test("a paired client plans each kind of write and signs for it, and hostile tex
   await app.button("Comment").click();
   await app.field("Comment").fill(`${HOSTILE}\nexe.\u202Etxt`);
   await app.audit();
-  await app.button("Plan it").click();
+  await app.button("Prepare the write").click();
   const remarking = plan(app, "Comment on ENG-1");
   expect(await remarking.locator(".quoted").textContent()).toBe(`${HOSTILE}\nexe.U+202Etxt`);
   expect(await remarking.locator("img, a, strong").count()).toBe(0);
   await app.button("Move").click();
   await app.field("Move to").selectOption("In Review");
   await app.audit();
-  await app.button("Plan it").click();
+  await app.button("Prepare the write").click();
   await app.button("New issue").click();
   await app.field("Team").selectOption("OPS");
   await app.field("Title").fill("Tell the press");
   await app.field("Description").fill("Before Monday.");
   await app.audit();
-  await app.button("Plan it").click();
+  await app.button("Prepare the write").click();
   await plan(app, "Create an issue in OPS").waitFor();
 
   await app.region("This takes a paired client").scrollIntoViewIfNeeded();
@@ -173,7 +173,7 @@ test("a yes never takes in a plan that came later, and a refusal or a failure is
   );
   await comment(host, name, "Third");
   expect(await offWhenItComes).toEqual([true, true, true]);
-  await app.alert("Another plan came").scrollIntoViewIfNeeded();
+  await app.alert("Another write came").scrollIntoViewIfNeeded();
   expect(await app.page.getByRole("button", { name: /^Approve (all|both)/ }).count()).toBe(0);
   await app.audit();
   await app.button("Read them again").click();
@@ -190,7 +190,7 @@ test("a yes never takes in a plan that came later, and a refusal or a failure is
   await line.mend();
   await app.page.getByRole("dialog", { name: "Not approved" }).getByText("doesn't wait for approval").waitFor();
   await app.audit();
-  await app.button("Back to the plans").click();
+  await app.button("Back to the writes").click();
   expect((await host.call("outbox.list")).items.map(({ state }) => state)).toEqual(["planned"]);
 
   await app.button("Approve").click();

@@ -168,7 +168,7 @@ test("a plan is drafted on saving, and counts once the owner has edited and save
   await app.link("Read the draft").waitFor();
   await app.audit();
   await app.visit("");
-  await app.page.getByRole("group", { name: "A plan to read" }).getByRole("link", { name: "Open task" }).click();
+  await app.page.getByRole("group", { name: "A task's plan to read" }).getByRole("link", { name: "Open task" }).click();
   await app.field("Draft").fill("1. Look.\u202e");
   await app.text("U+202E").waitFor();
   await app.field("Draft").fill("1. Look.\n2. Sweep.");

@@ -82,9 +82,11 @@ function AddPassword({ onAdded }: { onAdded: (login: Login) => void }) {
         onEnter={submit}
       />
       {saving.error && <Problem error={saving.error} />}
-      <Button look="primary" busy={saving.busy} disabled={!isReady} onClick={submit}>
-        Save password
-      </Button>
+      <div class="actions fill">
+        <Button look="primary" busy={saving.busy} disabled={!isReady} onClick={submit}>
+          Save password
+        </Button>
+      </div>
     </div>
   );
 }

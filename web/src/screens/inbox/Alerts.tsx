@@ -22,7 +22,7 @@ export const ALERTS: Record<AlertKind, Look> = {
   overflow: { name: "Events were dropped", icon: "barred", tone: "attention" },
   command: { name: "A command keeps ending", icon: "terminal", tone: "bad" },
   folder: { name: "A folder can't be watched", icon: "folder", tone: "bad" },
-  plan: { name: "A plan to read", icon: "edit", tone: "attention" },
+  plan: { name: "A task's plan to read", icon: "edit", tone: "attention" },
   outbox: { name: "A write to Linear went wrong", icon: "share", tone: "bad" },
   linear: { name: "Trouble with Linear", icon: "issue", tone: "bad" },
 };

@@ -87,7 +87,7 @@ function Connection({ linear: { url }, place }: { linear: LinearInfo; place: str
         toggle={leaving}
         act={() => call("linear.disconnect", {})}
       >
-        The host forgets the key and the webhook. Work items stay, and approved plans wait until you connect again.
+        The host forgets the key and the webhook. Work items stay, and approved writes wait until you connect again.
       </ConfirmSheet>
     </Section>
   );

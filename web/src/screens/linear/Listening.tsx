@@ -92,9 +92,11 @@ function TeamForm({ hasSecret, onDone }: { hasSecret: boolean; onDone: () => voi
         onEnter={submit}
       />
       {saving.error && <Problem error={saving.error} />}
-      <Button look="primary" busy={saving.busy} disabled={!isReady} onClick={submit}>
-        Listen
-      </Button>
+      <div class="actions fill">
+        <Button look="primary" busy={saving.busy} disabled={!isReady} onClick={submit}>
+          Listen
+        </Button>
+      </div>
     </div>
   );
 }

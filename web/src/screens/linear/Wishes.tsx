@@ -34,7 +34,7 @@ function WishForm({ item: { project, id }, sheet, wish, onPlanned, children }: F
     onPlanned?.();
     sheet.close();
     spotlight.value = made;
-    announce("Planned. It waits for your approval.");
+    announce("The write is prepared. It waits for your approval.");
   };
   return (
     <form class="stack loose" onSubmit={submitting(() => wish && planning.run(() => plan(wish)))}>
@@ -44,7 +44,7 @@ function WishForm({ item: { project, id }, sheet, wish, onPlanned, children }: F
       <div class="actions fill">
         <Button onClick={sheet.close}>Cancel</Button>
         <Button look="primary" busy={planning.busy} disabled={!wish}>
-          Plan it
+          Prepare the write
         </Button>
       </div>
     </form>

@@ -38,7 +38,7 @@ export function PlanGroup({
   ) : (
     <div class="changed" role="alert">
       <p>
-        <strong>Another plan came while you had these open.</strong> Read it before you approve them together.
+        <strong>Another write came while you had these open.</strong> Read it before you approve them together.
       </p>
       <Button onClick={readAgain}>Read them again</Button>
     </div>

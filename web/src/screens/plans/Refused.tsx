@@ -29,7 +29,9 @@ export function Refused() {
   return (
     <Sheet title={shown.title} toggle={{ isOpen: true, open: () => (refusal.value = shown), close }}>
       <Problem error={shown.error} />
-      <Button onClick={close}>Back to the plans</Button>
+      <div class="actions fill">
+        <Button onClick={close}>Back to the writes</Button>
+      </div>
     </Sheet>
   );
 }

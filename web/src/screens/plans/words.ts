@@ -5,7 +5,7 @@ import type { IconName } from "../../ui/Icon";
 import type { Tone } from "../../ui/RunState";
 
 export const PLAN_STATES: Record<PlanState, { name: string; step: string; tone: Tone }> = {
-  planned: { name: "Needs approval", step: "Planned", tone: "attention" },
+  planned: { name: "Needs approval", step: "Prepared", tone: "attention" },
   queued: { name: "In the outbox", step: "Queued", tone: "active" },
   sending: { name: "Sending", step: "Sending", tone: "active" },
   sent: { name: "Sent", step: "Sent", tone: "good" },

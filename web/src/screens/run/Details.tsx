@@ -25,18 +25,18 @@ import { Loading } from "../../ui/States";
 export function Details({ run }: { run: Run }) {
   return (
     <>
-      <Switch
-        label="Plain text"
-        hint="Shows the agent's words as written, not as Markdown."
-        on={plainText.value}
-        onChange={(on) => (plainText.value = on)}
-      />
       <Section title="Files">
         <Files run={run} />
       </Section>
       <Section title="Details">
         <Facts run={run} />
       </Section>
+      <Switch
+        label="Plain text"
+        hint="Shows the agent's words as written, not as Markdown."
+        on={plainText.value}
+        onChange={(on) => (plainText.value = on)}
+      />
       <Actions run={run} />
     </>
   );

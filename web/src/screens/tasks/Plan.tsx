@@ -37,7 +37,7 @@ export function Draft({ task, drafting }: Props) {
   }
   if (task.draft !== null) {
     return (
-      <Callout tone="attention" icon="edit" title="The agent's draft">
+      <Callout tone="attention" icon="edit" title="The agent's draft of a plan">
         <p>Change what you like. Once you save it, every run is told to follow it.</p>
         <PlanForm task={task} text={task.draft} label="Draft" name="draft">
           <DraftButton task={task} />

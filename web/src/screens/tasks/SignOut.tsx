@@ -15,7 +15,9 @@ export function SignOut({ task_id }: { task_id: string }) {
         <p class="hint" role="status">
           {isDone ? "It is signed out of every site." : "Where a run of this task signs in, later runs stay signed in."}
         </p>
-        <Button onClick={asking.open}>Sign out of sites</Button>
+        <div class="actions">
+          <Button onClick={asking.open}>Sign out of sites</Button>
+        </div>
       </div>
       <ConfirmSheet title="Sign out of sites?" verb="Sign out" toggle={asking} act={signOut}>
         This deletes the task's cookies and all else that sites stored. Saved passwords stay, and so do the logins that

@@ -60,6 +60,7 @@ function Overview({ task }: { task: Task }) {
       {(task.triggers.sms ?? task.triggers.notification) && <Hindrances triggers={task.triggers} />}
       <div class="stack">
         <div class="card prompt" tabIndex={0}>
+          <p class="eyebrow">Prompt</p>
           {task.prompt}
         </div>
         <div class="actions fill">

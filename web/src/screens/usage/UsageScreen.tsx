@@ -69,7 +69,7 @@ function Account({ spending }: { spending: Spending }) {
         </div>
       </Section>
       <Section title="By task">
-        <div class="card padded by-task">
+        <div class="card padded">
           <Table first="Task">
             {spending.tasks.map((task) => (
               <Row key={task.task_id} sum={(name) => taskTotal(spending, task, name)}>

@@ -24,6 +24,8 @@ const INTENTS: Record<Intent, string> = {
 
 const EXTERNAL_WRITE = "external_write";
 
+const actionName = (action: string) => (action === EXTERNAL_WRITE ? "Write to Linear" : action);
+
 function writesOutside({ allowed_actions, plans }: WorkView): boolean {
   return allowed_actions.includes(EXTERNAL_WRITE) || plans.length > 0;
 }
@@ -57,7 +59,7 @@ export function ContractFacts({ item }: { item: WorkView }) {
       </Fact>
     );
   const outside = item.allowed_actions.includes(EXTERNAL_WRITE)
-    ? "Palfrey sends only the plans that you approve."
+    ? "Palfrey sends only the writes that you approve."
     : undefined;
   return (
     <>
@@ -66,8 +68,8 @@ export function ContractFacts({ item }: { item: WorkView }) {
       </Fact>
       {list("Sources", item.sources, "mono")}
       {list("Checks", item.checks, "mono")}
-      {list("May", item.allowed_actions, "", outside)}
-      {list("Must not", item.forbidden_actions, "")}
+      {list("May", item.allowed_actions.map(actionName), "", outside)}
+      {list("Must not", item.forbidden_actions.map(actionName), "")}
       {item.depends_on.length > 0 && (
         <Fact name="After">
           {item.depends_on.map((id) => (

@@ -53,11 +53,13 @@ export function Evidence({ item, diff, file = "", nested }: Props) {
     (goal !== item.title || goal.length > TITLE_THAT_FITS) &&
     part(
       "Goal",
-      <Abridged text={goal}>
-        <p class="goal verbatim">
-          <Visible text={goal || item.title} />
-        </p>
-      </Abridged>,
+      <div class="card padded account">
+        <Abridged text={goal}>
+          <p class="verbatim">
+            <Visible text={goal || item.title} />
+          </p>
+        </Abridged>
+      </div>,
     );
   if (!attempt) return <>{aim}</>;
 

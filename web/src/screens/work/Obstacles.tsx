@@ -71,13 +71,13 @@ export function Obstacles({ item, idle }: { item: WorkView; idle: boolean }) {
                 {runs ? "Allow those and continue" : "Allow those"}
               </Button>
             )}
+            {blocked && (
+              <>
+                <RequestChanges item={item} />
+                <Reject item={item} />
+              </>
+            )}
           </div>
-          {blocked && (
-            <div class="actions fill">
-              <RequestChanges item={item} />
-              <Reject item={item} />
-            </div>
-          )}
           <ActionProblem action={widening} />
           <ActionProblem action={running} />
         </>
