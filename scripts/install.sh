@@ -28,7 +28,8 @@ main() {
     trap 'rm -rf "$stage"' EXIT
     trap 'exit 130' INT TERM
 
-    curl -fsSL --proto "$protocols" -o "$stage/sums" "$releases/SHA256SUMS"
+    curl -fsSL --proto "$protocols" -o "$stage/sums" "$releases/SHA256SUMS" ||
+        fail "There is no release of Palfrey at $releases."
     expected=$(tr -d '\r*' < "$stage/sums" | awk -v name="$name" '$2 == name { print tolower($1) }')
     [ -n "$expected" ] || fail "The release has no $name."
     curl -fsSL --proto "$protocols" -o "$stage/archive" "$releases/$name"

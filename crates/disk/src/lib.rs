@@ -73,6 +73,12 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
         .map_err(|cause| Error::invalid(format!("Could not read {}: {cause}.", path.display())))
 }
 
+/// What a folder holds, which is nothing when there is no such folder. One that can't be read is an error.
+pub fn entries(path: &Path) -> Result<Vec<fs::DirEntry>> {
+    let found = if_present(fs::read_dir(path).and_then(Iterator::collect));
+    found.map(Option::unwrap_or_default).map_err(Error::doing(format_args!("read {}", path.display())))
+}
+
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),

@@ -61,7 +61,7 @@ impl Agents {
     pub fn get(&self, key: &str) -> Result<Agent> {
         self.all().find(|agent| agent.key.eq_ignore_ascii_case(key.trim())).ok_or_else(|| {
             let keys: Vec<_> = self.all().map(|agent| agent.key).collect();
-            Error::invalid(format!("There is no agent called {:?}.", palfrey_runner::clip(key, 60)))
+            Error::invalid(format!("There is no agent called {:?}.", palfrey_protocol::clip(key, 60)))
                 .hint(format!("The agents are {}. Others go in agents.toml.", keys.join(", ")))
         })
     }
@@ -89,10 +89,9 @@ pub fn catalogue(paths: &Paths) -> Result<Vec<Agent>> {
 }
 
 /// The folder of the commands of the version that Palfrey installed, so that a run keeps it through an update.
-fn managed_folder(paths: &Paths, agent: &Agent) -> Option<PathBuf> {
-    let folder = paths.tools().join(&agent.key);
-    let current = fs::read_to_string(folder.join("current")).ok().filter(|_| !agent.bin.contains(is_separator))?;
-    Some(folder.join(current).join("node_modules").join(".bin"))
+fn managed_folder(paths: &Paths, agent: &Agent) -> Result<Option<PathBuf>> {
+    let current = paths.current_tool(&agent.key)?.filter(|_| !agent.bin.contains(is_separator));
+    Ok(current.map(|folder| folder.join("node_modules").join(".bin")))
 }
 
 fn has_node(folder: &Path) -> bool {
@@ -132,7 +131,7 @@ pub fn locate(paths: &Paths, agent: &Agent, env: &Environment) -> Result<Install
 fn search(paths: &Paths, agent: &Agent, path: &[PathBuf]) -> Result<PathBuf> {
     let bin = paths.expand(Path::new(&agent.bin));
     let find = |folders: &[PathBuf]| which::which_in(&bin, std::env::join_paths(folders).ok(), &paths.config).ok();
-    if let Some(program) = managed_folder(paths, agent).and_then(|folder| find(&[folder])).or_else(|| find(path)) {
+    if let Some(program) = managed_folder(paths, agent)?.and_then(|folder| find(&[folder])).or_else(|| find(path)) {
         return Ok(program);
     }
     let usual = usual_folders(&paths.home);

@@ -70,8 +70,7 @@ pub fn find_program(paths: &Paths, path: &OsString) -> Result<Option<PathBuf>> {
 }
 
 pub(crate) fn current(paths: &Paths) -> Result<Option<PathBuf>> {
-    let folder = paths.tools().join(BROWSER_KEY);
-    Ok(read_text(&folder.join("current"))?.map(|version| folder.join(version)))
+    paths.current_tool(BROWSER_KEY)
 }
 
 fn package_in(version: &Path) -> PathBuf {

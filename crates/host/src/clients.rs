@@ -83,7 +83,7 @@ pub fn redeem(host: &Host, link: Redeem) -> Result<Credential> {
         return Err(error.hint("Run `palfrey open` for a new one."));
     }
     let id = state.store.transact(|| enrol(host, &state.store, label, ClientKind::Browser))?;
-    host.settle(&mut state)?;
+    host.settle_kept(&mut state);
     credential(host, &state.store, &id)
 }
 

@@ -71,8 +71,7 @@ impl<'a> Context<'a> {
     pub fn change(&self, work: impl FnOnce(&Store, &mut Lent) -> Result<String>) -> Result<String> {
         let state = &mut *self.host.lock();
         let subject = state.store.once(self.key.as_ref(), || work(&state.store, &mut state.lent))?;
-        // The change is kept, so its caller must hear that it was made.
-        self.host.settle(state).unwrap_or_else(|error| tracing::error!("{error}"));
+        self.host.settle_kept(state);
         Ok(subject)
     }
 
@@ -98,7 +97,7 @@ impl<'a> Context<'a> {
 fn admit(host: &Host, who: Principal, request: Request) -> Result<(Context<'_>, Call)> {
     clients::check_standing(host, &who)?;
     let Request { method, params, id } = request;
-    if id.as_ref().is_some_and(|id| id.is_empty() || id.len() > NAME_CHARS) {
+    if id.as_ref().is_some_and(|id| id.is_empty() || id.chars().count() > NAME_CHARS) {
         return Err(Error::invalid(format!("A request id has 1 to {NAME_CHARS} characters.")));
     }
     // A stored hash of a secret could be cracked.

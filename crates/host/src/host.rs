@@ -156,6 +156,11 @@ impl Host {
         started.and(dispatched).and(called)
     }
 
+    /// [`Self::settle`] after a change that is kept, whose caller must hear that it was made. The clock tries again.
+    pub(crate) fn settle_kept(&self, state: &mut State) {
+        self.settle(state).unwrap_or_else(|error| tracing::error!("{error}"));
+    }
+
     /// Runs work that waits on the lock or the disk, off the thread that serves connections.
     pub(crate) async fn blocking<T: Send + 'static>(
         &self,

@@ -99,6 +99,16 @@ impl Paths {
         self.state.join("tools")
     }
 
+    /// The file that names the version in use, of an agent or the browser that Palfrey installed.
+    pub fn tool_pointer(&self, key: &str) -> PathBuf {
+        self.tools().join(key).join("current")
+    }
+
+    /// The folder of that version.
+    pub fn current_tool(&self, key: &str) -> Result<Option<PathBuf>> {
+        Ok(palfrey_disk::read_text(&self.tool_pointer(key))?.map(|version| self.tools().join(key).join(version)))
+    }
+
     pub(crate) fn run_log(&self, run: &RunId) -> PathBuf {
         self.data.join("runs").join(&run.0)
     }

@@ -64,3 +64,10 @@ fn main() -> ExitCode {
 fn helper(outcome: std::io::Result<()>) -> ExitCode {
     outcome.inspect_err(|cause| eprintln!("{cause}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
+
+/// SQLite names this one function of the C maths library. With it here, no start has to load that library.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[unsafe(no_mangle)]
+extern "C" fn log(number: f64) -> f64 {
+    libm::log(number)
+}

@@ -8,10 +8,10 @@ use std::process::{Child, Command, ExitCode, Stdio};
 use palfrey_os::process::own_program;
 use palfrey_os::terminal::Modes;
 pub use palfrey_os::terminal::discard_typed;
-use palfrey_protocol::{Error, Result};
+use palfrey_protocol::{Code, Error, Result};
 use rustyline::error::ReadlineError;
 
-use crate::render::tell;
+use crate::render::{Out, tell};
 
 /// The hidden argument on which the binary calls [`read_line`]. The prompt follows it.
 pub const READ_LINE: &str = "read-line";
@@ -44,6 +44,15 @@ pub fn ask(text: &str) -> Result<Typed> {
 /// Anything but a yes is a no.
 pub fn confirm(question: &str) -> Result<bool> {
     Ok(matches!(ask(question)?, Typed::Line(answer) if is_yes(&answer)))
+}
+
+/// For a command that was given no `--yes`. Fails with `refusal` unless the person says yes.
+pub fn require_yes(out: Out, question: &str, refusal: &str) -> Result<()> {
+    match out.is_interactive() {
+        true if confirm(question)? => Ok(()),
+        true => Err(Error::new(Code::Forbidden, refusal)),
+        false => Err(Error::new(Code::Forbidden, refusal).hint("To mean it with no terminal, add --yes.")),
+    }
 }
 
 pub fn is_yes(line: &str) -> bool {

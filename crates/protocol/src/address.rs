@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use http::Uri;
 
-use crate::{Error, Result};
+use crate::{Error, Result, clip};
 
 /// Whether the name means nothing beyond this machine or its own network.
 pub fn is_local(name: &str) -> bool {
@@ -27,7 +27,7 @@ pub fn name_in(address: &str) -> Option<String> {
 pub fn origin(typed: &str) -> Result<String> {
     let typed = typed.trim().to_ascii_lowercase();
     let refuse = |why: &str| {
-        Error::invalid(format!("{:?} {why}.", &typed[..typed.floor_char_boundary(200)]))
+        Error::invalid(format!("{:?} {why}.", clip(&typed, 200)))
             .hint("Give it as https://name.example, with a port if it needs one.")
     };
     let whole = if typed.contains("://") { typed.clone() } else { format!("https://{typed}") };

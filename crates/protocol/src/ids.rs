@@ -44,6 +44,11 @@ id!(
     HostId
 );
 
+/// The id that always follows from these bytes, so that a repeat finds what the first made.
+pub fn derived_id(source: impl AsRef<[u8]>) -> String {
+    palfrey_proof::keys::digest(source)[..10].to_owned()
+}
+
 impl TaskId {
     /// Whether it has the form of the ids that Palfrey makes, which are safe in a path.
     pub fn is_whole(&self) -> bool {

@@ -19,6 +19,7 @@ pub mod service;
 mod socket;
 pub mod steps;
 mod task;
+mod text;
 pub mod tools;
 mod unattended;
 mod work;
@@ -32,7 +33,7 @@ pub use host::{
     AgentCheck, AgentInfo, Client, ClientKind, Environment, HostInfo, Imported, Principal, Project, Role, SandboxInfo,
     SandboxKind, Settings, Update,
 };
-pub use ids::{ClientId, HostId, PlanId, RunId, TaskId, Time, WorkId};
+pub use ids::{ClientId, HostId, PlanId, RunId, TaskId, Time, WorkId, derived_id};
 pub use linear::*;
 pub use outbox::*;
 pub use phone::*;
@@ -40,7 +41,8 @@ pub use phone_tools::PhoneRequest;
 pub use remote::*;
 pub use run::{Failure, FailureKind, Notification, Permission, Question, Run, Status, Usage};
 pub use socket::{Change, ClientFrame, FeedItem, ServerFrame};
-pub use task::{Access, AgentOptions, Grant, Task, TaskSpec};
+pub use task::{Access, AgentOptions, Grant, Task, TaskSpec, split_grant};
+pub use text::{clip, fenced};
 pub use unattended::*;
 pub use work::*;
 pub use work_view::*;

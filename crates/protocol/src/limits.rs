@@ -23,6 +23,8 @@ pub const RESULT_BYTES: usize = 256 * KIB;
 pub const LISTED_RESULT_BYTES: usize = 2 * KIB;
 /// A page ends with the item that takes it past this.
 pub const PAGE_BYTES: usize = 256 * KIB;
+/// The page that opens a transcript at its end, unless its one event is larger. It is still dozens of screens.
+pub const LAST_PAGE_BYTES: usize = 64 * KIB;
 pub const PAGE_ITEMS: usize = 200;
 /// One piece of a file or of a stored body.
 pub const CHUNK_BYTES: usize = 512 * KIB;

@@ -165,13 +165,22 @@ impl Permission {
 
     /// None for a reply in the owner's own words, which denies too.
     pub fn of(reply: &str) -> Option<Self> {
-        let reply = reply.trim().trim_end_matches(['.', '!']).to_lowercase();
-        match reply.as_str() {
+        match Self::bare(reply).as_str() {
             "allow once" | "allow" | "once" | "yes" | "y" | "yes please" | "ok" | "okay" | "1" => Some(Self::Once),
             "always for this task" | "always" | "2" => Some(Self::Always),
             "deny" | "no" | "n" | "3" => Some(Self::Denied),
             _ => None,
         }
+    }
+
+    /// Whether it allows, in words that could answer any question.
+    pub fn is_plain_yes(reply: &str) -> bool {
+        let is_named = ["allow", "once", "always"].iter().any(|word| Self::bare(reply).starts_with(word));
+        !is_named && Self::of(reply).is_some_and(|permission| permission != Self::Denied)
+    }
+
+    fn bare(reply: &str) -> String {
+        reply.trim().trim_end_matches(['.', '!']).to_lowercase()
     }
 
     pub fn words(self) -> &'static str {

@@ -86,6 +86,12 @@ pub struct AgentOptions {
     pub allow: Vec<String>,
 }
 
+/// An entry of [`AgentOptions::allow`] as its tool, in lower case, and what follows its colon.
+pub fn split_grant(grant: &str) -> (String, Option<&str>) {
+    let (tool, scope) = grant.split_once(':').map_or((grant, None), |(tool, scope)| (tool, Some(scope.trim())));
+    (tool.trim().to_ascii_lowercase(), scope)
+}
+
 /// What a task gets beyond the default sandbox. Only the owner gives it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(default, deny_unknown_fields)]

@@ -159,7 +159,9 @@ impl Tool {
                 "A notification can be at most 4 KiB."
             }
             Self::FillPassword(FillPassword { username, .. })
-                if blank(username) || username.len() > NAME_CHARS / 2 || username.contains(char::is_control) =>
+                if blank(username)
+                    || username.chars().count() > NAME_CHARS / 2
+                    || username.contains(char::is_control) =>
             {
                 "A username is one line of 1 to 100 characters."
             }

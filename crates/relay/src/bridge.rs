@@ -132,7 +132,9 @@ async fn pass(
             let mut bytes = Vec::new();
             op.write(&mut bytes);
             pay(rate, bytes.len() + LINE_BYTES).await;
-            if ticket.client.is_none() && for_desk.iter().any(|start| op.line.starts_with(start)) {
+            // An answer that was asked for is free, or strangers who try a code could have all of a host's traffic slowed.
+            let is_asked_for = || op.line.split(' ').nth(1).is_some_and(|subject| relay.desk.awaits(subject));
+            if ticket.client.is_none() && for_desk.iter().any(|start| op.line.starts_with(start)) && !is_asked_for() {
                 pay(&relay.desk_rate, 1).await;
             }
             to_nats.write_all(&bytes).await.and(to_nats.flush().await).ok()?;

@@ -41,6 +41,10 @@ impl Desk {
         self.is_connected.load(Ordering::Relaxed)
     }
 
+    pub fn awaits(&self, subject: &str) -> bool {
+        lock(&self.asked).contains_key(subject)
+    }
+
     /// With NATS away for long it is lost, which all who wait for one allow for.
     pub fn publish(&self, subject: String, reply: Option<String>, payload: Vec<u8>) {
         let _ = self.outbox.try_send((subject, reply, payload));

@@ -30,7 +30,7 @@ pub struct Relay {
     /// Bytes, both ways together.
     pub host_rate: Rate,
     pub client_rate: Rate,
-    /// What a host sends to the relay itself.
+    /// What a host sends to the relay itself, unasked.
     pub desk_rate: Rate,
     /// Steps of pairings, by address.
     pub tries: Rate,

@@ -16,9 +16,8 @@ const TITLE_CHARS: usize = 80;
 pub fn make(spec: WorkSpec, locate: impl Fn(&str) -> Result<String>) -> Result<Contract> {
     let title = spec.title.split_whitespace().collect::<Vec<_>>().join(" ");
     if !(1..=NAME_CHARS).contains(&title.chars().count()) {
-        return Err(
-            Error::invalid(format!("A title has 1 to {NAME_CHARS} characters.")).hint("Put the rest in the goal.")
-        );
+        let hint = (!title.is_empty()).then(|| "Put the rest in the goal.".into());
+        return Err(Error { hint, ..Error::invalid(format!("A title has 1 to {NAME_CHARS} characters.")) });
     }
     let goal = spec.goal.filter(|goal| !goal.trim().is_empty()).unwrap_or_else(|| title.clone());
     if goal.len() > PROMPT_BYTES {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use palfrey_protocol::{Error, Result};
+use palfrey_protocol::{Error, Result, clip};
 use unicode_normalization::UnicodeNormalization;
 
 /// The whole repository.
@@ -11,7 +11,7 @@ const PATH_BYTES: usize = 1024;
 
 /// The one spelling of a relative path that was typed in the folder `from`.
 pub fn clean(typed: &str, from: &str) -> Result<String> {
-    let refuse = |why: &str| Error::invalid(format!("{:?} {why}.", &typed[..typed.floor_char_boundary(200)]));
+    let refuse = |why: &str| Error::invalid(format!("{:?} {why}.", clip(typed, 200)));
     let typed = typed.trim();
     if typed.is_empty() || typed.len() > PATH_BYTES {
         return Err(refuse("is not a path of 1 to 1,024 bytes"));

@@ -3,13 +3,11 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::Duration;
 
 use palfrey_disk::make_dir;
-use palfrey_os::Starting;
 use palfrey_os::files::lockable;
 use palfrey_os::process::spawn_unrelated;
 use palfrey_protocol::{BrowserPage, Code, Error, Result};
@@ -17,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::home::give;
-use crate::listener::{GOODBYE, LISTEN, Listening};
+use crate::listener::{GOODBYE, Listening};
 use crate::supervisor::Signal;
 
 const DRIVER: &str = include_str!("../../../browser/generated/driver.mjs");
@@ -83,10 +81,7 @@ impl Driver {
         holder.boundary.own_write.push(profile);
 
         let failed = || Error::doing("start the browser");
-        let mut command = Command::new(&holder.palfrey);
-        command.arg(LISTEN).bare().apart().env("MALLOC_ARENA_MAX", "1").current_dir("/");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let child = spawn_unrelated(&mut command).map_err(failed())?;
+        let child = spawn_unrelated(&mut crate::listener::command(&holder.palfrey)).map_err(failed())?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) = (child.stdin, child.stdout, child.stderr) else {
             return Err(Error::doing("start the browser")("it has no pipes"));
         };

@@ -24,19 +24,7 @@ pub fn guard(given: &std::path::Path) -> std::path::PathBuf {
     given.join("guard.json")
 }
 
-/// The start of `text`, at most `bytes` long.
-pub fn clip(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
-}
-
 /// A sandbox's refusal, as clients render it.
 pub fn refused(cause: palfrey_sandbox::Error) -> palfrey_protocol::Error {
     palfrey_protocol::Error { hint: cause.hint(), ..palfrey_protocol::Error::invalid(cause.to_string()) }
-}
-
-/// A block of Markdown in which an agent's words stay text.
-pub fn fenced(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}\n{text}\n{fence}")
 }

@@ -2,11 +2,13 @@
 //! It passes on the command's two outputs, says on the second how it ended, and ends it when its own input ends.
 
 use std::io::{self, BufRead, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
 use std::time::Duration;
 use std::{process, thread};
 
 use palfrey_disk::{claim_dir, make_dir, remove_tree};
+use palfrey_os::Starting;
 use palfrey_protocol::{Error, Result};
 use palfrey_sandbox::{Backend, Boundary, Command, Exit, Sandbox};
 use serde::{Deserialize, Serialize};
@@ -15,6 +17,14 @@ use crate::{SANDBOX_INIT, refused};
 
 /// The hidden argument on which the binary calls [`listen`].
 pub const LISTEN: &str = "listen";
+
+/// Starts [`listen`] in this binary, with a pipe for each of its three streams.
+pub fn command(palfrey: &Path) -> process::Command {
+    let mut command = process::Command::new(palfrey);
+    command.arg(LISTEN).bare().apart().env("MALLOC_ARENA_MAX", "1").current_dir("/");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
 
 /// How long a command that converses gets to end by itself.
 pub const GOODBYE: Duration = Duration::from_secs(8);

@@ -12,14 +12,14 @@ use palfrey_agents::{Places, Turn};
 use palfrey_os::Facts;
 use palfrey_os::files::lockable;
 use palfrey_protocol::limits::NAME_CHARS;
-use palfrey_protocol::{AgentCheck, Error, Result};
+use palfrey_protocol::{AgentCheck, Error, Result, clip};
 use palfrey_sandbox::{Boundary, Command, Exit};
 use serde::{Deserialize, Serialize};
 
 use crate::control::Setup;
+use crate::home;
 use crate::refused;
 use crate::turn::start_sandbox;
-use crate::{clip, home};
 use palfrey_disk::{if_present, make_dir, remove_tree, write_atomic};
 
 /// The hidden argument on which the binary calls [`check`].

@@ -6,11 +6,10 @@ use std::thread;
 
 use palfrey_agents::{Decoder, Ending, Output};
 use palfrey_os::{Heard, Pipe, pipes};
-use palfrey_protocol::Event;
 use palfrey_protocol::limits::STREAM_LINE_BYTES;
+use palfrey_protocol::{Event, clip};
 use palfrey_sandbox::{Child, Exit};
 
-use crate::clip;
 use crate::log::Writer;
 use crate::supervisor::Signal;
 

@@ -11,7 +11,7 @@ use palfrey_agents::{Agent, Exchange};
 use palfrey_protocol::tools::{
     DIR_VARIABLE, GUARD_VARIABLE, NOTES_VARIABLE, ROLE_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE,
 };
-use palfrey_protocol::{Access, Code, Error, Event, Result, Session};
+use palfrey_protocol::{Access, Code, Error, Event, Result, Session, clip};
 use palfrey_sandbox::{Backend, Boundary, Command, Sandbox, Watch};
 use uuid::Uuid;
 
@@ -19,7 +19,7 @@ use crate::control::Setup;
 use crate::log::Reader;
 use crate::stream::{Transcriber, pump};
 use crate::supervisor::Signal;
-use crate::{SANDBOX_INIT, clip, guard, home, probe, refused, tools};
+use crate::{SANDBOX_INIT, guard, home, probe, refused, tools};
 use palfrey_disk::{make_dir, remove_tree};
 use palfrey_protocol::limits::RECORDED_TEXT_BYTES;
 use palfrey_protocol::steps::{Call, WORK_STEP};

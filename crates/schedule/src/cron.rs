@@ -5,7 +5,7 @@ use croner::{Cron, JobType};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use palfrey_protocol::limits::NAME_CHARS;
-use palfrey_protocol::{Error, Result};
+use palfrey_protocol::{Error, Result, clip};
 
 use crate::dates::first_at;
 
@@ -25,7 +25,7 @@ pub struct Repeat(Cron);
 
 impl Repeat {
     pub fn parse(typed: &str) -> Result<Self> {
-        let shown = &typed[..typed.floor_char_boundary(NAME_CHARS)];
+        let shown = clip(typed, NAME_CHARS);
         let refuse = |why: String| Error::invalid(format!("{shown:?} is not a cron expression: {why}.")).hint(FIELDS);
         let fields: Vec<_> = typed.split_whitespace().map(|field| if field == "?" { "*" } else { field }).collect();
         if shown != typed {

@@ -3,7 +3,7 @@
 use jiff::civil::{Date, DateTime, Time, Weekday};
 use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
-use palfrey_protocol::{Error, Result};
+use palfrey_protocol::{Error, Result, clip};
 
 const EXAMPLE: &str = "Write it as 2027-04-20 09:00.";
 
@@ -17,7 +17,7 @@ pub enum Once {
 impl Once {
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.trim();
-        let shown = &typed[..typed.floor_char_boundary(80)];
+        let shown = clip(typed, 80);
         let refuse = |why: &str| Error::invalid(format!("{shown:?} {why}.")).hint(EXAMPLE);
         if let Some(exact) = typed.parse().ok().or(jiff::fmt::rfc2822::parse(typed).ok().map(|it| it.timestamp())) {
             return Ok(Self::Exact(exact));
@@ -126,7 +126,7 @@ pub fn length(typed: &str) -> Result<u32> {
     let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
     let whole = duration.filter(|duration| duration.subsec_nanos() == 0);
     whole.and_then(|duration| duration.as_secs().try_into().ok()).ok_or_else(|| {
-        Error::invalid(format!("{:?} is not a length of time.", &typed[..typed.floor_char_boundary(80)]))
+        Error::invalid(format!("{:?} is not a length of time.", clip(typed, 80)))
             .hint("Give it in whole seconds or more, with its unit, such as 90s, 30m or 2h.")
     })
 }

@@ -1,12 +1,13 @@
 //! When a usage limit ends, where an agent's CLI only says so in words.
 
 use jiff::{Span, Timestamp, ZonedDateTime};
+use palfrey_protocol::clip;
 
 use crate::dates::{dates, first_at, time_of_day, words};
 
 /// Reads such texts as "Try again at Jan 5th, 2027 6:05 PM", "resets 3pm (Europe/Berlin)" and "try again in 2 hours".
 pub fn reset_in(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
-    let lower = message[..message.floor_char_boundary(2000)].to_lowercase();
+    let lower = clip(message, 2000).to_lowercase();
     let rest = ["try again", "resets", "reset"].iter().find_map(|lead| lower.rsplit_once(lead))?.1;
     let (rest, named) = rest.split_once('(').unwrap_or((rest, ""));
     let zone = jiff::tz::TimeZone::get(named.split(')').next()?).unwrap_or_else(|_| now.time_zone().clone());

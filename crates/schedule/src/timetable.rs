@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use palfrey_protocol::limits::{PAGE_ITEMS, SCHEDULE_ENTRIES};
-use palfrey_protocol::{Code, Error, Preview, Result, Schedule, Time};
+use palfrey_protocol::{Code, Error, Preview, Result, Schedule, Time, clip};
 
 use crate::cron::Repeat;
 use crate::dates::Once;
@@ -18,7 +18,7 @@ pub struct Timetable {
 pub fn zone(name: Option<&str>, host: &TimeZone) -> Result<TimeZone> {
     let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) else { return Ok(host.clone()) };
     TimeZone::get(&name.replace(' ', "_")).ok().filter(|zone| !zone.is_unknown()).ok_or_else(|| {
-        Error::invalid(format!("There is no time zone {:?}.", &name[..name.floor_char_boundary(80)]))
+        Error::invalid(format!("There is no time zone {:?}.", clip(name, 80)))
             .hint("Give a name such as Europe/Berlin or America/New_York.")
     })
 }

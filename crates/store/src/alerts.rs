@@ -1,6 +1,6 @@
 //! Alerts. Each kind and subject has one, which stays until its cause has gone, so that the owner is told once.
 
-use palfrey_protocol::{Alert, AlertKind, Result, Time};
+use palfrey_protocol::{Alert, AlertKind, Result, Time, clip};
 use rusqlite::Row;
 
 use crate::Store;
@@ -15,7 +15,7 @@ impl Store {
     pub fn raise(&self, kind: AlertKind, subject: &str, text: &str) -> Result<()> {
         let sql = "INSERT INTO alerts (kind, subject, text, at) VALUES (?1, ?2, ?3, ?4)
                    ON CONFLICT DO UPDATE SET text = ?3 WHERE text != ?3";
-        let text = &text[..text.floor_char_boundary(2000)];
+        let text = clip(text, 2000);
         self.alerts_changed(self.execute(sql, (Json(kind), subject, text, Time::now().0.to_string()))?)
     }
 
@@ -50,6 +50,12 @@ impl Store {
         self.one("SELECT * FROM alerts WHERE kind = ? AND subject = ?", (Json(kind), subject), read)
     }
 
+    pub fn is_dismissed(&self, kind: AlertKind, subject: &str) -> Result<bool> {
+        let sql = "SELECT dismissed FROM alerts WHERE kind = ? AND subject = ?";
+        Ok(self.one(sql, (Json(kind), subject), |row| row.get(0))? == Some(true))
+    }
+
+    /// The latest. Dismissing them brings up any earlier ones.
     pub fn alerts(&self) -> Result<Vec<Alert>> {
         self.all("SELECT * FROM alerts WHERE NOT dismissed ORDER BY seq DESC LIMIT 50", [], read)
     }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use palfrey_protocol::limits::{PAGE_BYTES, PAGE_ITEMS};
-use palfrey_protocol::rpc::Page;
+use palfrey_protocol::limits::PAGE_BYTES;
+use palfrey_protocol::rpc::{Page, page_limit};
 use palfrey_protocol::{Code, Error, Result, Time};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{OptionalExtension, Params, Row, ToSql};
@@ -67,10 +67,7 @@ pub struct Paging {
 impl Paging {
     pub fn new(cursor: Option<&str>, limit: Option<u32>) -> Result<Self> {
         let cursor = cursor.map(|cursor| cursor.parse().map_err(|_| Error::bad_cursor())).transpose()?;
-        if limit == Some(0) {
-            return Err(Error::invalid("A page's limit must be at least 1."));
-        }
-        Ok(Self { cursor, limit: limit.map_or(50, |limit| (limit as usize).min(PAGE_ITEMS)) })
+        Ok(Self { cursor, limit: page_limit(limit)? })
     }
 
     /// For lists that start with the newest.

@@ -1,10 +1,10 @@
 //! Runs, and the search over them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use palfrey_protocol::limits::LISTED_RESULT_BYTES;
 use palfrey_protocol::rpc::{Page, RunFilter};
-use palfrey_protocol::{Code, Error, Result, Run, RunId, Session, Status, TaskId, Time, WorkId, WorkRole};
+use palfrey_protocol::{Code, Error, Result, Run, RunId, Session, Status, TaskId, Time, WorkId, WorkRole, clip};
 use rusqlite::{Row, ToSql, named_params};
 
 use crate::Store;
@@ -221,13 +221,14 @@ impl Store {
         self.page(&sql, &*params, paging.limit, |row| self.read_run(row).map(Record::listed).map_err(failed))
     }
 
-    /// The item's run in this role that is going, or else the one that was last.
-    pub fn latest_run_of(&self, item: &WorkId, role: WorkRole) -> Result<Option<Record>> {
+    /// The item's run in this role that is going, or else the one that was last. A copy of a repository has items of the
+    /// same ids, so it takes the project too.
+    pub fn latest_run_of(&self, project: &Path, item: &WorkId, role: WorkRole) -> Result<Option<Record>> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM runs WHERE work_item = ? AND work -> 'role' = ?
+            "SELECT {COLUMNS} FROM runs WHERE work_item = ? AND work -> 'role' = ? AND work -> 'project' = ?
              ORDER BY phase = 'ended', unixepoch(updated_at, 'subsec') DESC, seq DESC LIMIT 1"
         );
-        self.one(&sql, (&item.0, Json(role)), |row| self.read_run(row))
+        self.one(&sql, (&item.0, Json(role), Json(project)), |row| self.read_run(row))
     }
 
     /// Every run that has not ended, oldest first.
@@ -299,7 +300,7 @@ impl Store {
             "INSERT OR REPLACE INTO search (rowid, text)
              SELECT seq, substr(coalesce((SELECT text || ' ' FROM search WHERE rowid = runs.seq), '') || ?2, 1, ?3)
              FROM runs WHERE id = ?1",
-            (&id.0, text[..text.floor_char_boundary(INDEXED_BYTES)].replace('\0', " "), INDEXED_CHARS_PER_RUN),
+            (&id.0, clip(text, INDEXED_BYTES).replace('\0', " "), INDEXED_CHARS_PER_RUN),
         )
         .map(drop)
     }

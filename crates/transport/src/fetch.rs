@@ -105,7 +105,8 @@ pub fn download(url: &str, most: u64) -> Result<Vec<u8>> {
         .max_redirects(5)
         .http_status_as_error(true);
     let answer = config.https_only(url.starts_with("https:")).build().new_agent().get(url).call();
-    answer
-        .and_then(|mut it| it.body_mut().with_config().limit(most).read_to_vec())
-        .map_err(|cause| crate::carrier::unreachable(url, cause))
+    answer.and_then(|mut it| it.body_mut().with_config().limit(most).read_to_vec()).map_err(|cause| match cause {
+        ureq::Error::StatusCode(status @ ..500) => Error::new(Code::NotFound, format!("{url} answered {status}.")),
+        cause => crate::carrier::unreachable(url, cause),
+    })
 }

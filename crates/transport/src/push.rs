@@ -6,7 +6,7 @@ use axum::http::Uri;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use palfrey_protocol::service::Unsent;
-use palfrey_protocol::{Code, Error, Notice, NoticeKind, Subscription, Time};
+use palfrey_protocol::{Code, Error, Notice, NoticeKind, Subscription, Time, clip};
 use serde_json::json;
 use web_push_native::p256::ecdsa::signature::Signer;
 use web_push_native::p256::ecdsa::{Signature, SigningKey};
@@ -56,7 +56,7 @@ pub fn send(subscription: &Subscription, contact: Option<&str>, notice: &Notice)
     let mut response = sent.map_err(|cause| Unsent::ForNow(failed(format!("can't be reached: {cause}.")), None))?;
 
     let said = String::from_utf8_lossy(&fetch::body(&mut response).unwrap_or_default()).into_owned();
-    let error = failed(format!("answered {}. {}", response.status(), said[..said.floor_char_boundary(200)].trim()));
+    let error = failed(format!("answered {}. {}", response.status(), clip(&said, 200).trim()));
     let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok()).and_then(wait);
     match response.status().as_u16() {
         200..300 => Ok(()),

@@ -6,14 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use palfrey_disk::{create_once, make_dir, read_text, write_atomic};
+use palfrey_disk::{create_once, entries, make_dir, read_text, write_atomic};
 use palfrey_os::files::name_from;
 use palfrey_os::{Facts, Real};
 use palfrey_proof::keys::digest;
-use palfrey_protocol::{Code, Error, Result};
+use palfrey_protocol::{Code, Error, Result, clip};
 
 use crate::git::{Git, fields, submodules};
-use crate::repo::read_small;
 use crate::{Repo, Site, words};
 
 /// The settings that `git init`, `clone` and everyday use write, less their subsections. None makes git run anything.
@@ -56,6 +55,21 @@ pub fn note(site: &Site, folder: &Path) -> Result<()> {
     [repo.identity.as_ref(), folder]
         .into_iter()
         .try_for_each(|place| create_once(&mark_of(site, place), &repo.identity))
+}
+
+/// Adds one data folder's marks to another's. Each keeps its time, which says what a run can't have changed.
+pub fn copy_marks(from: &Path, to: &Path) -> Result<()> {
+    for mark in entries(&from.join(MARKS))? {
+        let copy = to.join(MARKS).join(mark.file_name());
+        if !copy.exists() {
+            make_dir(&to.join(MARKS))?;
+            write_atomic(&copy, read_text(&mark.path())?.unwrap_or_default())?;
+            let made = mark.metadata().and_then(|found| found.modified());
+            made.and_then(|made| fs::File::options().write(true).open(&copy)?.set_modified(made))
+                .map_err(Error::doing("copy a mark"))?;
+        }
+    }
+    Ok(())
 }
 
 /// The links and pipes where git reads or writes.
@@ -114,9 +128,8 @@ fn marked(site: &Site, repo: &Repo) -> Result<Vec<(String, u64)>> {
 /// A run can forge the way to another's git folder, but not the way back from it.
 fn is_at_home(repo: &Repo) -> bool {
     let is_submodule = || repo.top.ancestors().any(|outer| repo.common.starts_with(outer.join(".git/modules")));
-    let back = repo.common.join("worktrees").join(&repo.worktree).join("gitdir");
-    let leads_back = |to: String| back.with_file_name(to.trim()).real().is_ok_and(|to| to == repo.top.join(".git"));
-    repo.common == repo.top.join(".git") || is_submodule() || read_small(&back).is_ok_and(leads_back)
+    let leads_back = || repo.way_back(&repo.worktree)?.real().ok().filter(|to| *to == repo.top.join(".git"));
+    repo.common == repo.top.join(".git") || is_submodule() || leads_back().is_some()
 }
 
 /// What a run may have put there, in words.
@@ -159,7 +172,7 @@ pub(crate) fn check(site: &Site, repo: &Repo) -> Result<()> {
     if doubts.is_empty() {
         return Ok(());
     }
-    let (top, listed) = (repo.top.display(), words::listed(doubts.iter().map(|it| &it[..it.floor_char_boundary(200)])));
+    let (top, listed) = (repo.top.display(), words::listed(doubts.iter().map(|it| clip(it, 200))));
     Err(Error::new(
         Code::Forbidden,
         format!("A run could write the git folder of {top}, and may have changed it: {listed}."),

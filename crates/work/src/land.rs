@@ -1,5 +1,7 @@
 //! Putting a completed item's commit on the owner's branch.
 
+use std::collections::BTreeSet;
+
 use palfrey_protocol::{BlockerKind, Code, Error, Landing, PathChange, Result, Time, WorkId, WorkItem};
 use palfrey_rules::outcome::{self, blocker};
 use palfrey_rules::record::Event;
@@ -7,6 +9,7 @@ use palfrey_rules::{OWNER, approval, lifecycle, short};
 
 use crate::checks::{self, Confinement, Progress};
 use crate::git::Objects;
+use crate::repo::spelled;
 use crate::{Journal, items, proof, steps, words};
 
 /// The base and the commit of an item whose completion this host can vouch for.
@@ -28,6 +31,21 @@ pub(crate) fn completed<'a>(journal: &Journal, item: &'a WorkItem) -> Result<(&'
 pub(crate) fn strays(objects: &Objects, item: &WorkItem, known: &str) -> Result<Vec<String>> {
     let Some(attempt) = item.attempt.as_ref().filter(|_| lifecycle::is_in_tree(item)) else { return Ok(vec![]) };
     Ok(objects.beyond(known, &attempt.commit)?.into_iter().filter(|commit| !attempt.commits.contains(commit)).collect())
+}
+
+/// Whether the branch has had all of the change, as from a squashed pull request, and has not simply undone it.
+fn was_squashed(objects: &Objects, item: &WorkItem, (base, commit): (&str, &str), tip: &str) -> Result<bool> {
+    const LOOKED_AT: usize = 20;
+    let moved = BTreeSet::from_iter(objects.deltas(base, tip)?.iter().map(|delta| spelled(&delta.path)));
+    let mut changes = item.attempt.iter().flat_map(|it| &it.changes);
+    let Some(change) = changes.find(|change| moved.contains(&change.path)) else { return Ok(false) };
+    for candidate in objects.touching(base, tip, &change.path)?.iter().take(LOOKED_AT) {
+        let (tree, conflicts) = objects.merge(candidate, commit)?;
+        if conflicts.is_empty() && tree == objects.tree_of(candidate)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Lands it on `onto`, or else on the branch that it started from. The commit itself is kept: the branch moves forward
@@ -81,12 +99,14 @@ pub fn land(
         return hold_back(format!("{branch} lacks {}, which is not this item's and would come with it.", short(other)));
     } else if objects.is_ancestor(&tip, commit)? {
         (commit.to_owned(), vec![])
+    } else if was_squashed(&objects, &item, (base, commit), &tip)? {
+        (tip.clone(), vec![])
     } else {
         let (tree, conflicts) = objects.merge(&tip, commit)?;
         if !conflicts.is_empty() {
             return hold_back(format!("{branch} has moved, and conflicts with it in {}.", words::listed(&conflicts)));
         }
-        // A squashed pull request leaves nothing to add.
+        // The branch has come by the same change in some other way.
         if tree == objects.tree_of(&tip)? {
             (tip.clone(), vec![])
         } else {

@@ -17,6 +17,7 @@ mod journal;
 mod judge;
 pub mod land;
 pub mod linear;
+mod paging;
 pub mod palari;
 pub mod plans;
 pub mod proof;

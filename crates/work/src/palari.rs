@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use palfrey_disk::read_text;
-use palfrey_proof::keys::digest;
-use palfrey_protocol::{Error, Imported, Result, Risk, WorkId, WorkSpec};
+use palfrey_protocol::{Error, Imported, Result, Risk, WorkId, WorkSpec, derived_id};
 use palfrey_rules::OWNER;
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,6 +15,14 @@ const GOALS: &str = "docs/goals.md";
 const IMPORTER: &str = "palari";
 const DONE: &[&str] = &["completed", "closed", "done"];
 const DROPPED: &[&str] = &["superseded", "abandoned"];
+/// Where Palari's set-up goes on steering agents, which then refuse a builder's edits, and how each is ended.
+const REMAINS: &[(&str, &str)] = &[
+    (".claude/settings.json", "Run `palari claude install --remove`, and commit"),
+    (".claude/settings.local.json", "Run `palari claude install --local --remove`"),
+    ("AGENTS.md", "Delete its part, and commit"),
+    ("CLAUDE.md", "Delete its part, and commit"),
+    (".git/hooks/pre-commit", "Run `palari git install --remove`"),
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -78,7 +85,7 @@ struct PathIntent {
 }
 
 fn id_of(theirs: &str) -> WorkId {
-    WorkId(digest(format!("palari {theirs}"))[..10].to_owned())
+    WorkId(derived_id(format!("palari {theirs}")))
 }
 
 fn without_nulls(value: Value) -> Value {
@@ -230,5 +237,13 @@ pub fn import(journal: &Journal, json: &str) -> Result<Imported> {
     let rest = [("closed work items".to_owned(), closed.len())].into_iter().chain(rest).filter(|it| it.1 > 0);
     let rest = Vec::from_iter(rest.map(|(name, count)| format!("{name} ({count})")));
     (!rest.is_empty()).then(|| report.leave(format_args!("Its {}.", rest.join(", "))));
+    for (file, remedy) in REMAINS {
+        let path = file.strip_prefix(".git/").map_or(journal.repo.top.join(file), |it| journal.repo.common.join(it));
+        if std::fs::read_to_string(path).is_ok_and(|text| text.to_lowercase().contains("palari")) {
+            report.leave(format_args!(
+                "Its rules for agents, which are still in {file} and would stop a builder. {remedy}."
+            ));
+        }
+    }
     Ok(report)
 }

@@ -11,6 +11,7 @@ use palfrey_rules::{OUTBOX, OWNER, outbox};
 use serde::{Deserialize, Serialize};
 
 use crate::items::{self, Giver};
+use crate::paging::page_of;
 use crate::{Journal, Repo, Site, everywhere, proof};
 
 /// An entry of the outbox.
@@ -32,6 +33,16 @@ pub fn view(journal: &Journal, id: &PlanId) -> Result<PlanView> {
     let (item, plan) = journal.plan(id)?;
     let needs_paired = plan.state == PlanState::Planned && items::needs_paired(journal, &item)?;
     Ok(PlanView { needs_paired, ..bare_view(&journal.repo, &item, &plan) })
+}
+
+/// In the order in which they were made. Plans are only ever added, so a cursor is a place in that order.
+pub fn of_item(journal: &Journal, item: &WorkId, cursor: Option<&str>, limit: Option<u32>) -> Result<Page<PlanView>> {
+    let from: usize = cursor.map_or(Ok(0), str::parse).map_err(|_| Error::bad_cursor())?;
+    let views = journal.item(item)?.plans.into_iter().enumerate().skip(from).map(|(place, plan)| {
+        let text = serde_json::to_string(&view(journal, &plan.id)?).map_err(Error::doing("list the plans"))?;
+        Ok(((place + 1).to_string(), text))
+    });
+    page_of(views, limit)
 }
 
 /// In one journal, or else in all.

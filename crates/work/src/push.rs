@@ -43,7 +43,8 @@ pub fn push(journal: &Journal, id: &WorkId) -> Result<Pushed> {
         Ok(()) => (Some(stored), None),
         Err(refusal) => (None, Some(format!("Its proof was not pushed: {}", refusal.message))),
     };
-    send(&[&lease], &format!("{commit}:refs/heads/{branch}"))?;
+    let if_moved = format!("If {branch} was changed or deleted there, run `git fetch --prune` first.");
+    send(&[&lease], &format!("{commit}:refs/heads/{branch}")).map_err(|error| error.hint(if_moved))?;
 
     let (url, note) = match pull_request(journal, &item, &branch, onto.as_deref()) {
         Ok(url) => (Some(url), None),

@@ -65,15 +65,18 @@ impl Repo {
         self.common.parent().filter(|_| self.common.ends_with(".git")).unwrap_or(&self.top)
     }
 
+    /// Where git has recorded that a linked working tree's `.git` file is.
+    pub(crate) fn way_back(&self, worktree: &str) -> Option<PathBuf> {
+        let record = self.common.join("worktrees").join(worktree);
+        Some(record.join(read_small(&record.join("gitdir")).ok()?.trim()))
+    }
+
     /// Another of its working trees, if that still exists.
     pub(crate) fn sibling(&self, worktree: &str) -> Option<Self> {
         let top = match worktree {
             _ if worktree == self.worktree => self.top.clone(),
             "" => self.project().to_owned(),
-            name => {
-                let record = self.common.join("worktrees").join(name);
-                record.join(read_small(&record.join("gitdir")).ok()?.trim()).parent()?.to_owned()
-            }
+            name => self.way_back(name)?.parent()?.to_owned(),
         };
         Self::find(&top).ok()?.filter(|found| found.common == self.common && found.worktree == worktree)
     }

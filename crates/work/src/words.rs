@@ -1,6 +1,6 @@
 //! What Palfrey says to builders and reviewers.
 
-use palfrey_protocol::{Attempt, BlockerKind, CheckOutcome, CheckResult, Contract, WorkItem};
+use palfrey_protocol::{Attempt, BlockerKind, CheckOutcome, CheckResult, Contract, WorkItem, clip};
 use palfrey_rules::boundary::{deed, describe, intent_of};
 use palfrey_rules::short;
 
@@ -128,7 +128,7 @@ pub(crate) fn to_reviewer(item: &WorkItem, attempt: &Attempt, asked: &[String]) 
     let goal = &item.contract.goal;
     [
         format!("{OURS}review work item {}, \"{}\".", item.id, item.contract.title),
-        section("Goal", goal[..goal.floor_char_boundary(256 * 1024)].to_owned()),
+        section("Goal", clip(goal, 256 * 1024).to_owned()),
         section("What the owner said since", asked.join("\n\n")),
         section("The builder's limits", limits(&item.contract, protected, &[])),
         section(&format!("Changed files ({})", attempt.changes.len()), files.collect()),

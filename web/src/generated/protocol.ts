@@ -990,7 +990,7 @@ export type ListPhoneUses = { cursor?: string, limit?: number, };
 
 /**
  * The plans that are open, oldest first, or else those that are `closed`, newest first. With `item`, which needs
- * `project`, it is all of that work item's.
+ * `project`, they are that work item's, open or not, in the order in which they were made.
  */
 export type ListPlans = { project?: string, item?: WorkId, closed?: boolean, cursor?: string, limit?: number, };
 

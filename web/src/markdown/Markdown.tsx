@@ -63,7 +63,15 @@ function node(token: MarkedToken, scope: Scope): ComponentChildren {
       return <blockquote>{nodes(token.tokens, scope)}</blockquote>;
     case "list": {
       const items = nodes(token.items, scope);
-      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+      if (!token.ordered) return <ul>{items}</ul>;
+      // A piece clips what sticks out of it, so the longest number needs room.
+      const start = Number(token.start);
+      const digits = String(start + token.items.length - 1).length;
+      return (
+        <ol start={start} style={{ paddingLeft: `calc(0.9em + ${String(digits)}ch)` }}>
+          {items}
+        </ol>
+      );
     }
     case "list_item":
       return (

@@ -20,8 +20,10 @@ interface View {
 
 const SHORTEST_PAUSE_MS = 60;
 const MOST_PAGES_AT_ONCE = 16;
-/** What opening, or one move, brings: dozens of screens. Drawing them is most of what either takes. */
+/** What one move brings: dozens of screens. Drawing them is most of what it takes. */
 export const STEP = BUDGET / 4;
+/** The least that opening brings. The host's short last page usually holds it, which saves a round trip. */
+export const OPENING = BUDGET / 10;
 
 export class Reader {
   readonly view = signal<View>({ entries: null, hasEarlier: false, hasLater: false, loading: false, error: null });
@@ -45,7 +47,7 @@ export class Reader {
 
   latest(): Promise<void> {
     return this.load(async () => {
-      const entries = await this.leadingUpTo(undefined);
+      const entries = await this.leadingUpTo(undefined, OPENING);
       this.detach();
       this.hold(entries);
       this.attach();
@@ -55,7 +57,7 @@ export class Reader {
   earlier(): Promise<void> {
     return this.load(async () => {
       const before = this.entries[0]?.seq;
-      const older = await this.leadingUpTo(before);
+      const older = await this.leadingUpTo(before, STEP);
       // If the stretch moves on meanwhile, joining the two would leave a gap.
       const stillJoins = () => this.entries[0]?.seq === before;
       if (!stillJoins()) return;
@@ -91,9 +93,9 @@ export class Reader {
   }
 
   // A page can be as little as part of one streamed sentence, so it takes several to fill the screen.
-  private async leadingUpTo(before: number | undefined): Promise<Entry[]> {
+  private async leadingUpTo(before: number | undefined, wanted: number): Promise<Entry[]> {
     let found: Entry[] = [];
-    for (let pages = 0; pages < MOST_PAGES_AT_ONCE && totalWeight(found) < STEP; pages++) {
+    for (let pages = 0; pages < MOST_PAGES_AT_ONCE && totalWeight(found) < wanted; pages++) {
       const { items } = await this.host.call("taskrun.events", { run_id: this.run, before: found[0]?.seq ?? before });
       found = [...items, ...found];
       if ((items[0]?.seq ?? 1) <= 1) break;

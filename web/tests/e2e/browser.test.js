@@ -110,7 +110,7 @@ test("the inbox shows a look-alike whole, and takes a denial, a code and a saved
   await answer("May it use your saved password");
   await app.button("Type another password").click();
   await app.field("Password").fill(PASSWORD);
-  await switchOf(app, "Save for next time").click();
+  expect(await switchOf(app, "Save for next time").isChecked()).toBe(false);
   await app.audit();
   await app.button("Fill it in").click();
   await sheet.waitFor({ state: "detached" });

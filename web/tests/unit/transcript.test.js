@@ -3,7 +3,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { fold } from "../../src/transcript/blocks";
 import { inputFields } from "../../src/transcript/input";
 import { keyed } from "../../src/transcript/keys";
-import { Reader, STEP } from "../../src/transcript/reader";
+import { OPENING, Reader, STEP } from "../../src/transcript/reader";
 import { BUDGET, totalWeight } from "../../src/transcript/stretch";
 
 const body = (text) => ({ text, stored: null });
@@ -119,20 +119,23 @@ describe("the reader", () => {
   }
 
   test("opens a short transcript whole, over several pages", async () => {
-    const { reader, span } = open(60);
+    const { reader, span } = open(40, 10);
     await reader.latest();
-    expect(span()).toEqual([1, 60]);
+    expect(span()).toEqual([1, 40]);
     expect(reader.view.value).toMatchObject({ hasEarlier: false, hasLater: false });
   });
 
-  test.each([10, 30, 250])("opens and moves by the same amount when a page has %i events", async (size) => {
+  test.each([10, 30, 250])("opens on enough, and moves by one amount, when a page has %i events", async (size) => {
     const { reader, span } = open(2000, size);
     await reader.latest();
-    const step = 2001 - span()[0];
-    expect(totalWeight(reader.view.value.entries)).toBeGreaterThan(0.9 * STEP);
-    for (let moves = 0; moves < 6; moves++) await reader.earlier();
+    const [[opened], held] = [span(), totalWeight(reader.view.value.entries)];
+    expect(held).toBeGreaterThanOrEqual(OPENING);
+    await reader.earlier();
+    const step = opened - span()[0];
+    expect(totalWeight(reader.view.value.entries) - held).toBeGreaterThan(0.9 * STEP);
+    for (let moves = 0; moves < 5; moves++) await reader.earlier();
     const [start, end] = span();
-    expect(start).toBe(2001 - 7 * step);
+    expect(start).toBe(opened - 6 * step);
     await reader.later();
     expect(span()[1]).toBe(end + step);
   });

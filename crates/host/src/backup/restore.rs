@@ -85,21 +85,7 @@ impl Unpacked {
         let latest = |root: &Path, name: &str| {
             Some(root.join(aside)).filter(|aside| aside.join(name).exists()).unwrap_or(root.to_owned())
         };
-        let marks = self.staged.data.join(exposure::MARKS);
-        for mark in fs::read_dir(latest(&self.paths.data, exposure::MARKS).join(exposure::MARKS))
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            let copy = marks.join(mark.file_name());
-            if !copy.exists() {
-                make_dir(&marks)?;
-                write_atomic(&copy, read_text(&mark.path())?.unwrap_or_default())?;
-                let made = mark.metadata().and_then(|found| found.modified());
-                made.and_then(|made| File::options().write(true).open(&copy)?.set_modified(made))
-                    .map_err(Error::doing("copy a mark"))?;
-            }
-        }
+        exposure::copy_marks(&latest(&self.paths.data, exposure::MARKS), &self.staged.data)?;
         let (config, data) = (latest(&self.paths.config, secrets::KEY_FILE), latest(&self.paths.data, DATABASE));
         let present = Paths { config, data, ..self.paths.clone() };
         let is_same_host = owner_key(&present).ok().flatten() == owner_key(&self.staged)?;

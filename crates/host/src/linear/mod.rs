@@ -5,9 +5,8 @@ pub mod setup;
 pub mod webhook;
 
 use palfrey_disk::new_id;
-use palfrey_proof::keys::digest;
 use palfrey_protocol::rpc::{self, Page};
-use palfrey_protocol::{AlertKind, LinearIssue, LinearTeam, PlanId, PlanView, Result, WorkState, WorkView};
+use palfrey_protocol::{AlertKind, LinearIssue, LinearTeam, PlanId, PlanView, Result, WorkState, WorkView, derived_id};
 use palfrey_store::Store;
 use palfrey_work::linear::import::{self, Given};
 use palfrey_work::linear::writes;
@@ -60,7 +59,7 @@ pub fn plan(cx: &Context, params: rpc::PlanWrite) -> Result<PlanView> {
     let journal = journal(cx.host, &params.project)?;
     let item = journal.item(&params.id)?;
     // A repeated request makes the same id, and so finds its plan.
-    let id = PlanId(cx.request().map_or_else(new_id, |request| Ok(digest(request)[..10].to_owned()))?);
+    let id = PlanId(cx.request().map_or_else(new_id, |request| Ok(derived_id(request)))?);
     if journal.plan(&id).is_err() {
         cx.check_unused()?;
         let write = writes::of_wish(&api(cx.host)?, &item, params.wish)?;

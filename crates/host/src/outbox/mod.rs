@@ -5,7 +5,7 @@ mod sender;
 use jiff::SignedDuration;
 use palfrey_protocol::limits::PAGE_ITEMS;
 use palfrey_protocol::rpc::{self, Done, Page};
-use palfrey_protocol::{Error, PlanView, Result, Time};
+use palfrey_protocol::{Code, Error, Plan, PlanState, PlanView, Result, Time};
 use palfrey_work::{Journal, plans};
 pub use sender::{Sender, keep};
 
@@ -17,10 +17,7 @@ pub fn list(cx: &Context, params: rpc::ListPlans) -> Result<Page<PlanView>> {
     let rpc::ListPlans { project, item, closed, cursor, limit } = params;
     match (project.map(|project| journal(cx.host, &project)).transpose()?, item) {
         (None, Some(_)) => Err(Error::invalid("Give the item's project too.")),
-        (Some(journal), Some(item)) => {
-            let views = journal.item(&item)?.plans.into_iter().map(|plan| plans::view(&journal, &plan.id));
-            views.collect::<Result<_>>().map(Page::whole)
-        }
+        (Some(journal), Some(item)) => plans::of_item(&journal, &item, cursor.as_deref(), limit),
         (journal, None) => {
             plans::list(&cx.host.paths.site(), journal.as_ref(), closed == Some(true), cursor.as_deref(), limit)
         }
@@ -65,6 +62,14 @@ pub fn cancel(cx: &Context, params: rpc::CancelPlan) -> Result<PlanView> {
 
 pub fn send(cx: &Context, params: rpc::SendPlan) -> Result<PlanView> {
     let journal = journal(cx.host, &params.project)?;
-    cx.outside(|| sender::try_now(cx.host, &journal, &journal.plan(&params.id)?.1.id))?;
+    cx.outside(|| {
+        let (item, plan) = journal.plan(&params.id)?;
+        let is_due = |plan: &&Plan| matches!(plan.state, PlanState::Queued | PlanState::Sending);
+        match item.plans.iter().find(is_due).filter(|first| first.id != plan.id && is_due(&&plan)) {
+            Some(Plan { id, .. }) => Err(Error::new(Code::Conflict, format!("Plan {id} of the same item goes first."))
+                .hint(format!("`palfrey integration send {}` sends them all, or cancel that one.", item.id))),
+            None => sender::try_now(cx.host, &journal, &plan.id),
+        }
+    })?;
     plans::view(&journal, &params.id)
 }

@@ -22,7 +22,7 @@ use crate::work::journal;
 /// The wait doubles from the first of these to the second.
 const FIRST_WAIT: SignedDuration = SignedDuration::from_secs(5);
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_mins(15);
-/// What the outbox last held. Until a plan is first approved there is none, and no journal is opened for its sake.
+/// What the outbox last held. Until a plan is first approved there is none, and only a start looks for one.
 const EXPECTED: &str = "outbox";
 
 #[derive(Default)]
@@ -66,12 +66,11 @@ pub fn expect_use(store: &Store) -> Result<()> {
 fn miss(host: &Host, expected: Vec<Queued>, queued: &[Queued]) -> Result<bool> {
     let (site, mut still) = (host.paths.site(), queued.to_vec());
     let gone = expected.iter().filter(|entry| queued.iter().all(|it| it.plan != entry.plan));
-    for entry @ Queued { project, plan, .. } in gone.filter(|it| everywhere::project_of_plan(&site, &it.plan).is_err())
-    {
+    for entry @ Queued { project, plan, .. } in everywhere::missing(&site, gone.collect())? {
         let why = journal(host, project).err().map(|error| error.to_string()).unwrap_or_default();
         let text = format!("Plan {plan} can't be sent, because it is not found in {}. {why}", project.display());
         Context::of_daemon(host).apply(|store| store.raise(AlertKind::Outbox, &plan.0, &text))?;
-        still.extend(host.lock().store.alerts()?.iter().any(|alert| alert.subject == plan.0).then(|| entry.clone()));
+        still.extend((!host.lock().store.is_dismissed(AlertKind::Outbox, &plan.0)?).then(|| entry.clone()));
     }
     if still != expected {
         Context::of_daemon(host).apply(|store| store.set_fact(EXPECTED, &still))?;
@@ -79,7 +78,17 @@ fn miss(host: &Host, expected: Vec<Queued>, queued: &[Queued]) -> Result<bool> {
     Ok(still.len() > queued.len())
 }
 
+/// The journals are the truth, and may hold approvals that a new or restored database has not heard of.
+fn expect_any_left(host: &Host) -> Result<()> {
+    let is_unheard = host.lock().store.fact::<Vec<Queued>>(EXPECTED)?.is_none();
+    if is_unheard && !everywhere::outbox(&host.paths.site())?.is_empty() {
+        expect_use(&host.lock().store)?;
+    }
+    Ok(())
+}
+
 pub async fn keep(host: Host) {
+    host.blocking(expect_any_left).await.unwrap_or_else(|error| tracing::error!("{error}"));
     loop {
         let next = host.blocking(send_due).await.unwrap_or_else(|error| {
             tracing::error!("{error}");

@@ -11,8 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use palfrey_os::Real;
-use palfrey_proof::keys::digest;
-use palfrey_protocol::{Error, Imported, Result, rpc};
+use palfrey_protocol::{Error, Imported, Result, derived_id, rpc};
 use serde_json::Value;
 
 use crate::handler::Context;
@@ -27,7 +26,7 @@ struct Import<'a> {
 
 /// The id here of something of Palmier's. `task import` gives a task the same one.
 fn id_of(theirs: &str) -> String {
-    digest(theirs.trim().to_lowercase())[..10].to_owned()
+    derived_id(theirs.trim().to_lowercase())
 }
 
 fn ledger(id: &str) -> String {
@@ -94,6 +93,9 @@ pub fn import(cx: &Context, rpc::ImportPalmier { home }: rpc::ImportPalmier) -> 
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _alone = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     let (cx, home) = (&cx.unkeyed(), cx.host.paths.expand(&home));
+    if !home.is_dir() {
+        return Err(Error::invalid(format!("{} is not a folder.", home.display())));
+    }
     let config = home.join(".config/palmier");
     // This one is the owner's own, and may be a link into their dotfiles.
     let settings = config.join("host.json");

@@ -4,8 +4,7 @@ use std::io;
 
 use palfrey_disk::{make_dir, remove_tree};
 use palfrey_protocol::limits::{NAME_CHARS, RESULT_BYTES};
-use palfrey_protocol::{Error, Event, FailureKind, Result, Run, RunId, SandboxKind, Status, Task, Usage};
-use palfrey_runner::clip;
+use palfrey_protocol::{Error, Event, FailureKind, Result, Run, RunId, SandboxKind, Status, Task, Usage, clip};
 use palfrey_runner::log::Writer;
 use serde_json::Value;
 

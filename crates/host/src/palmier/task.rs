@@ -104,7 +104,7 @@ impl Import<'_> {
         let agent = Agents::load(&cx.host.paths)?.get(named).map(|agent| agent.key);
         let came: Option<String> = cx.host.lock().store.fact(&ledger(&id.0))?;
         let more = [
-            (agent.is_err(), format!("its agent, {named:?}. It has Claude Code")),
+            (agent.is_err(), format!("its agent, since Palfrey has no {named:?}. It now uses Claude Code")),
             (
                 command.is_some(),
                 "its command's folder. Give it full paths, and its files are now in the task's notes".into(),

@@ -3,10 +3,9 @@
 use palfrey_protocol::rpc::{self, RunView};
 use palfrey_protocol::{
     Code, Error, FILL_PASSWORD, Login, Permission, Result, Run, RunId, SandboxKind, Secret, SecretKind, SecretQuestion,
-    SignIn,
+    SignIn, fenced, split_grant,
 };
 use palfrey_runner::control::{Order, PasswordOrder};
-use palfrey_runner::fenced;
 use palfrey_store::Store;
 use palfrey_work::words::OURS;
 
@@ -19,11 +18,10 @@ use crate::{Paths, browser};
 /// What follows each `fill-password` among a task's grants: nothing, an origin, or an origin and a username.
 fn scopes(allow: &[String]) -> impl Iterator<Item = Option<(&str, Option<&str>)>> {
     allow.iter().filter_map(|grant| {
-        let (tool, scope) =
-            grant.split_once(':').map_or((grant.as_str(), None), |(tool, scope)| (tool, Some(scope.trim())));
+        let (tool, scope) = split_grant(grant);
         let split =
             |scope| str::split_once(scope, ' ').map_or((scope, None), |(origin, name)| (origin, Some(name.trim())));
-        tool.trim().eq_ignore_ascii_case(FILL_PASSWORD).then(|| scope.map(split))
+        (tool == FILL_PASSWORD).then(|| scope.map(split))
     })
 }
 
@@ -103,7 +101,7 @@ fn words(SecretQuestion { sign_in, saved, warnings }: &SecretQuestion) -> String
     };
     format!(
         "{ask}\n\n{}{}",
-        fenced(username),
+        fenced("", username),
         String::from_iter(warnings.iter().map(|warning| format!("\n\n{warning}")))
     )
 }

@@ -6,8 +6,8 @@ pub mod vault;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use palfrey_protocol::limits::{NAME_CHARS, PAGE_ITEMS};
-use palfrey_protocol::rpc::{self, Done, Page};
+use palfrey_protocol::limits::NAME_CHARS;
+use palfrey_protocol::rpc::{self, Done, Page, page_limit};
 use palfrey_protocol::{Code, Error, Login, Result};
 
 use self::origin::origin;
@@ -18,7 +18,7 @@ use crate::linear::connection::VAULT_ORIGIN;
 /// In its one spelling.
 pub fn login(typed_origin: &str, username: &str) -> Result<Login> {
     let (origin, username) = (origin(typed_origin)?, username.trim().to_owned());
-    if username.is_empty() || username.len() > NAME_CHARS / 2 || username.contains(char::is_control) {
+    if username.is_empty() || username.chars().count() > NAME_CHARS / 2 || username.contains(char::is_control) {
         return Err(Error::invalid("A username is one line of 1 to 100 characters."));
     }
     Ok(Login { origin, username })
@@ -27,7 +27,7 @@ pub fn login(typed_origin: &str, username: &str) -> Result<Login> {
 pub fn list(cx: &Context, rpc::ListPasswords { cursor, limit }: rpc::ListPasswords) -> Result<Page<Login>> {
     let read = |cursor: String| serde_json::from_slice::<Login>(&URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
     let after = cursor.map(|cursor| read(cursor).ok_or_else(Error::bad_cursor)).transpose()?;
-    let limit = limit.map_or(PAGE_ITEMS, |limit| (limit as usize).clamp(1, PAGE_ITEMS));
+    let limit = page_limit(limit)?;
     let logins =
         Vault::open(&cx.host.paths)?.0.into_iter().map(|entry| entry.login).filter(|it| it.origin != VAULT_ORIGIN);
     let mut rest = logins.filter(|login| Some(login) > after.as_ref());

@@ -1,7 +1,6 @@
 //! An origin as people type it, spelled as a browser would.
 
-use palfrey_protocol::{Error, Result};
-use palfrey_runner::clip;
+use palfrey_protocol::{Error, Result, clip};
 use url::{Host, Url};
 
 fn is_loopback(url: &Url) -> bool {

@@ -5,7 +5,7 @@ use palfrey_disk::new_id;
 use palfrey_protocol::limits::{HOURLY_SMS, PHONE_TAKE_SECONDS};
 use palfrey_protocol::{
     ClientId, Code, Entry, Error, Event, Offer, Permission, PhoneRequest, PhoneState, Platform, Result, Run, RunId,
-    Time,
+    Time, clip,
 };
 use palfrey_runner::control::PhoneOrder;
 use palfrey_store::{PhoneCall, Store};
@@ -111,10 +111,7 @@ pub fn decide(store: &Store, run: &RunId, number: u64, reply: &str) -> Result<()
             (call.state, call.consented, call.at) = (PhoneState::Waiting, true, Time::now())
         }
         Some(Permission::Denied) => fail(&mut call, Error::new(Code::Denied, "The owner said no.")),
-        None => fail(
-            &mut call,
-            Error::new(Code::Denied, format!("The owner said no: {}", &reply[..reply.floor_char_boundary(2000)])),
-        ),
+        None => fail(&mut call, Error::new(Code::Denied, format!("The owner said no: {}", clip(reply, 2000)))),
     }
     store.put_phone_call(&call)
 }

@@ -1,8 +1,7 @@
 //! Whether a task's grants cover a call, and the question to ask if they don't. Pure.
 
 use palfrey_protocol::phone_tools::{PHONE_TOOLS, is_number};
-use palfrey_protocol::{Error, PhoneRequest, Result};
-use palfrey_runner::fenced;
+use palfrey_protocol::{Error, PhoneRequest, Result, fenced, split_grant};
 
 use super::numbers;
 
@@ -12,9 +11,8 @@ const TRIGGERED: &str = "triggered";
 /// The phone's tools among a task's grants, each with what follows its colon.
 fn grants(allow: &[String]) -> impl Iterator<Item = (&'static str, Option<&str>)> {
     allow.iter().filter_map(|grant| {
-        let (tool, scope) =
-            grant.split_once(':').map_or((grant.as_str(), None), |(tool, scope)| (tool, Some(scope.trim())));
-        Some((PHONE_TOOLS.iter().find(|known| tool.trim().eq_ignore_ascii_case(known.name))?.name, scope))
+        let (tool, scope) = split_grant(grant);
+        Some((PHONE_TOOLS.iter().find(|known| tool == known.name)?.name, scope))
     })
 }
 
@@ -45,7 +43,7 @@ pub fn question(request: &PhoneRequest, is_exposed: bool) -> (String, String) {
     };
     let details = Some(request.details())
         .filter(|details| !details.is_empty())
-        .map(|details| format!("\n\n{}", fenced(&details)));
+        .map(|details| format!("\n\n{}", fenced("", &details)));
     (grant, format!("May it {}?{}{note}", request.deed(), details.unwrap_or_default()))
 }
 

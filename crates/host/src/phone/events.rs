@@ -2,7 +2,7 @@
 
 use palfrey_protocol::limits::{INLINE_BYTES, NAME_CHARS, PAGE_ITEMS};
 use palfrey_protocol::rpc::{self, Done};
-use palfrey_protocol::{Code, Error, PhoneEvent, PhoneNews, Result, Source, Task, Time, Triggers};
+use palfrey_protocol::{Code, Error, PhoneEvent, PhoneNews, Result, Source, Task, Time, Triggers, clip};
 use palfrey_store::Store;
 
 use super::numbers;
@@ -52,8 +52,7 @@ pub fn report(cx: &Context, rpc::ReportEvents { events }: rpc::ReportEvents) -> 
         }
         Ok(())
     })?;
-    // They are kept, so the phone must hear that.
-    cx.host.settle(state).unwrap_or_else(|error| tracing::error!("{error}"));
+    cx.host.settle_kept(state);
     Ok(rpc::DONE)
 }
 
@@ -90,7 +89,7 @@ fn give(store: &Store, task: &Task, PhoneEvent { at, news, .. }: &PhoneEvent, re
         _ => return Ok(false),
     };
     match task.enabled {
-        true => events::add(store, task, source, vec![text[..text.floor_char_boundary(INLINE_BYTES)].into()]),
+        true => events::add(store, task, source, vec![clip(&text, INLINE_BYTES).into()]),
         false => events::drop_some(store, task, source, 1, "The task is disabled.").and(Ok(false)),
     }
 }

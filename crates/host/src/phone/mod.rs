@@ -13,7 +13,7 @@ use palfrey_protocol::rpc::{self, Done, Page};
 use palfrey_protocol::service::Pages;
 use palfrey_protocol::{
     ClientId, Code, Errand, Errands, Error, PhoneAnswer, PhoneInfo, PhoneState, PhoneUse, Platform, Principal, Result,
-    Taken, Time,
+    Taken, Time, clip,
 };
 use palfrey_store::{Paging, PhoneCall, Store};
 use serde_json::{Map, json};
@@ -163,12 +163,8 @@ pub fn answer(cx: &Context, rpc::AnswerErrand { id, answer }: rpc::AnswerErrand)
         let is_wanted = |call: &PhoneCall| call.taker.is_some() && (call.request.acts() || call.state.is_open());
         let Some(mut call) = callers(cx, store, &id)?.filter(is_wanted) else { return Ok(()) };
         let via = json!(store.offer(caller(cx)?)?.map(|offer| offer.platform));
-        let failed = |why: &str| {
-            Err(Error::new(
-                Code::Conflict,
-                format!("The phone could not do it: {}", &why[..why.floor_char_boundary(1000)]),
-            ))
-        };
+        let failed =
+            |why: &str| Err(Error::new(Code::Conflict, format!("The phone could not do it: {}", clip(why, 1000))));
         let outcome = match answer {
             PhoneAnswer::Done { result } if json!(result).to_string().len() > PHONE_ANSWER_BYTES => {
                 failed("its answer is too large.")

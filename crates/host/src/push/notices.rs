@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::SignedDuration;
 use palfrey_protocol::{
     About, Alert, AlertKind, Change, Entry, Event, FailureKind, Notice, NoticeKind, PlanState, PlanView, Result, Run,
-    Status, TaskId, Time, WorkFilter, WorkState, WorkSummary,
+    Status, TaskId, Time, WorkFilter, WorkState, WorkSummary, clip,
 };
 use palfrey_store::Store;
 use palfrey_work::everywhere;
@@ -33,9 +33,9 @@ pub fn new(
     at: Time,
 ) -> Notice {
     let short = |text: &str, most: usize| {
-        let words = text[..text.floor_char_boundary(4 * most)].split(|it: char| it.is_whitespace() || it.is_control());
+        let words = clip(text, 4 * most).split(|it: char| it.is_whitespace() || it.is_control());
         let text = Vec::from_iter(words.filter(|word| !word.is_empty() && !word.contains("_TASK_"))).join(" ");
-        if text.len() > most { format!("{}…", &text[..text.floor_char_boundary(most)]) } else { text }
+        if text.len() > most { format!("{}…", clip(&text, most)) } else { text }
     };
     let (title, body) = (short(title, TITLE_BYTES), short(body, BODY_BYTES));
     Notice { host: host.reach.id.clone(), kind, title, body, subject, about, at }
@@ -95,9 +95,14 @@ fn of_item(host: &Host, item: WorkSummary) -> Option<Notice> {
 /// One for each work item, as of its last plan.
 fn of_plans(host: &Host) -> Result<Vec<Notice>> {
     let mut by_item = BTreeMap::<_, Vec<PlanView>>::new();
-    let open = everywhere::plans(&host.paths.site(), false, None, Some(u32::MAX))?.items;
-    for view in open.into_iter().filter(|view| view.plan.state == PlanState::Planned) {
-        by_item.entry(view.item.clone()).or_default().push(view);
+    let mut cursor = None;
+    loop {
+        let page = everywhere::plans(&host.paths.site(), false, cursor.as_deref(), Some(u32::MAX))?;
+        for view in page.items.into_iter().filter(|view| view.plan.state == PlanState::Planned) {
+            by_item.entry(view.item.clone()).or_default().push(view);
+        }
+        let Some(next) = page.next else { break };
+        cursor = Some(next);
     }
     let notice = |mut views: Vec<PlanView>| {
         let body = Vec::from_iter(views.iter().map(|view| view.plan.write.effect.headline() + "?")).join(" ");

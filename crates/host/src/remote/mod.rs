@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use palfrey_proof::keys::digest;
 use palfrey_protocol::relay::{Enrolment, News, Roster, Ticket, Token, Uplink};
-use palfrey_protocol::{Code, Error, HostId, HostInfo, RemoteInfo, RemoteKind, Result, Time, address, rpc};
+use palfrey_protocol::{Code, Error, HostId, HostInfo, RemoteInfo, RemoteKind, Result, Time, address, derived_id, rpc};
 use palfrey_seal::{Key, public_key};
 use palfrey_store::Store;
 use serde::{Deserialize, Serialize};
@@ -54,7 +54,7 @@ impl Reach {
     pub fn new(owner_key: &str, store: &Store) -> Result<Self> {
         let (key, (uplink, dropped, lan, standing)) = (channel_key(owner_key), Default::default());
         let route = watch::Sender::new(store.fact(ROUTE)?);
-        Ok(Self { id: HostId(digest(public_key(&key))[..10].to_owned()), key, route, uplink, dropped, lan, standing })
+        Ok(Self { id: HostId(derived_id(public_key(&key))), key, route, uplink, dropped, lan, standing })
     }
 
     pub fn info(&self) -> Option<RemoteInfo> {

@@ -184,7 +184,8 @@ pub fn answer(host: &Host, nameplate: &str, message: &[u8], by_lan: bool) -> Res
         serde_json::to_vec(&admission).map_err(Error::doing("encode the admission"))
     });
     if open.awaited(Time::now()) != was_open {
-        state.store.host_changed().and_then(|()| host.settle(state))?;
+        state.store.host_changed()?;
+        host.settle_kept(state);
         host.send_roster(state)?;
     }
     answer

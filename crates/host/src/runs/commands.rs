@@ -263,7 +263,7 @@ pub fn abort(cx: &Context, params: rpc::AbortRun) -> Result<RunView> {
             None => {
                 progress::abandoned(&mut record, None, Time::now());
                 state.store.transact(|| state.store.put_run(&record))?;
-                host.settle(&mut state)?;
+                host.settle_kept(&mut state);
             }
         }
     }

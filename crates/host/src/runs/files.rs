@@ -22,7 +22,7 @@ fn open_task(cx: &Context, run: &Run) -> io::Result<Dir> {
 
 pub fn read(cx: &Context, params: rpc::ReadFile) -> Result<Chunk> {
     let run = cx.host.lock().store.find_run(&params.run_id)?.run;
-    let shown = palfrey_runner::clip(&params.path.to_string_lossy(), 300).to_owned();
+    let shown = palfrey_protocol::clip(&params.path.to_string_lossy(), 300).to_owned();
     let outside = || {
         Error::new(Code::Forbidden, format!("{shown} is outside this task's folder."))
             .hint("Ask the agent to put a copy in its run's folder.")

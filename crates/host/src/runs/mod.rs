@@ -3,6 +3,7 @@
 pub mod commands;
 mod dispatch;
 pub mod files;
+mod intake;
 pub mod progress;
 pub mod setup;
 pub mod start;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use palfrey_disk::{if_present, make_dir, new_id, remove_tree};
 use palfrey_os::socket::{self, AsyncStream, Stream};
-use palfrey_protocol::{Code, Entry, Error, Event, Handover, Result, Run, RunId, Status, Time};
+use palfrey_protocol::{Code, Error, Event, Handover, Result, Run, RunId, Time};
 use palfrey_runner::control::{self, Delivery, MILESTONE, Order, PhoneOrder};
 use palfrey_runner::log::{Reader, is_milestone};
 use palfrey_store::{Record, Store};
@@ -15,13 +15,12 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Child;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
+use super::intake::absorb;
 use super::{progress, setup};
 use crate::agents::Agents;
 use crate::host::State;
-use crate::passwords::fills::decide;
-use crate::push::notices;
-use crate::unattended::{aftermath, day_of, usage};
-use crate::{Host, Paths, browser, phone, work};
+use crate::unattended::{aftermath, usage};
+use crate::{Host, Paths, browser, work};
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -36,7 +35,7 @@ pub struct Live {
     /// It counts towards the caps on parallel runs. A run that waits for the owner doesn't.
     pub busy: bool,
     /// This daemon started the supervisor, which has yet to log anything.
-    newborn: bool,
+    pub(super) newborn: bool,
 }
 
 impl Live {
@@ -274,49 +273,6 @@ impl Host {
 
 fn come_to_rest(store: &Store, record: &mut Record) -> Result<()> {
     store.transact(|| aftermath::follow(store, record).and_then(|()| store.put_run(record)))
-}
-
-fn absorb(host: &Host, state: &mut State, id: &RunId, milestones: Vec<Entry>) -> Result<()> {
-    let store = &state.store;
-    let Some(mut record) = store.run_if_any(id)? else { return Ok(()) };
-    let mut fills = Vec::new();
-    store.transact(|| {
-        for entry in milestones {
-            match &entry.event {
-                Event::Message { number, .. } => record.run.pending -= u32::from(store.mark_delivered(id, *number)?),
-                Event::TurnEnded { result, usage, .. } => {
-                    result.iter().try_for_each(|body| store.index(id, &body.text))?;
-                    store.book(&day_of(entry.at), &record.run.task_id, 0, *usage)?;
-                }
-                Event::PasswordCall { sign_in, is_excessive } => {
-                    fills.push((entry.seq, sign_in.clone(), *is_excessive))
-                }
-                Event::Status { status } => tracing::info!(run = %id, "{}", status.name()),
-                _ => {}
-            }
-            notices::note(host, store, &record.run, &entry)?;
-            phone::calls::note(store, &record.run, &entry)?;
-            let handover = if let Event::Work { handover, .. } = &entry.event { handover.clone() } else { None };
-            let is_status = matches!(entry.event, Event::Status { .. });
-            progress::absorb(&mut record, entry);
-            if is_status {
-                aftermath::follow(store, &mut record)?;
-            }
-            handover.into_iter().try_for_each(|handover| work::runs::hand_over(store, &mut record, handover))?;
-        }
-        if record.run.work.is_some() {
-            store.work_changed()?;
-        }
-        store.put_run(&record)
-    })?;
-    if let Some(live) = state.live.get_mut(id) {
-        for (number, sign_in, is_excessive) in fills {
-            live.order(Order::Password(number, decide(&host.paths, store, &record.run, sign_in, is_excessive)));
-        }
-        live.newborn = false;
-        live.busy = record.run.status == Status::Running || (live.busy && record.run.status == Status::Queued);
-    }
-    Ok(())
 }
 
 fn report(id: &RunId, outcome: Result<()>) {

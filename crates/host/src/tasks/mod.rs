@@ -67,14 +67,11 @@ fn check_reach(cx: &Context, store: &Store, task: &Task) -> Result<()> {
     if !task.access.is_empty() || task.triggers.command.is_some() || task.triggers.folder.is_some() {
         cx.require_owner("a task's extra access, command or watched folder")?;
     }
-    if task.triggers.sms.is_some()
-        || task.triggers.notification.is_some()
-        || consent::names_phone(&task.agent_options.allow)
-    {
-        cx.require_owner("a task that the phone starts, or that may use it")?;
+    if task.triggers.sms.is_some() || task.triggers.notification.is_some() {
+        cx.require_owner("a task that the phone starts")?;
     }
-    if fills::is_named(&task.agent_options.allow) || browser::is_signed_in(&cx.host.paths, &task.id) {
-        cx.require_owner("a task that may use passwords, or has")?;
+    if browser::is_signed_in(&cx.host.paths, &task.id) {
+        cx.require_owner("a task whose browser has signed in")?;
     }
     task.project.iter().try_for_each(|path| check_project(cx, store, path))
 }
@@ -251,7 +248,7 @@ pub fn sweep(host: &Host, id: &TaskId) -> Result<()> {
     if !state.store.transact(|| state.store.drop_task_if_unused(id))? {
         return Ok(());
     }
-    host.settle(&mut state)?;
+    host.settle_kept(&mut state);
     drop(state);
     remove_tree(&host.paths.cache(id))?;
     remove_tree(&host.paths.listeners_cache(id))?;

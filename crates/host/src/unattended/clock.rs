@@ -10,7 +10,7 @@ use crate::Host;
 
 /// A machine that wakes may have no network yet, or be about to sleep again. Time asleep doesn't count towards this.
 const AFTER_SLEEP: Duration = Duration::from_secs(15);
-const AFTER_FAULT: Duration = Duration::from_secs(30);
+pub(super) const AFTER_FAULT: Duration = Duration::from_secs(30);
 
 pub async fn keep(host: Host, alarm: Alarm) {
     let (mut due, mut swept_until) = (host.due.subscribe(), None);

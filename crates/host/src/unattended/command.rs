@@ -1,12 +1,10 @@
 //! A task's command: its sandbox, and its lines as events.
 
-use std::process::Stdio;
 use std::time::Duration;
 
-use palfrey_os::Starting;
 use palfrey_protocol::limits::EVENT_BYTES;
 use palfrey_protocol::{Error, Result, Source, Standing, Task, TaskId};
-use palfrey_runner::listener::{LISTEN, Listening};
+use palfrey_runner::listener::Listening;
 use palfrey_sandbox::Command;
 use palfrey_store::Store;
 use palfrey_work::Repo;
@@ -63,10 +61,8 @@ pub async fn listen(host: &Host, id: &TaskId) -> Result<(bool, String)> {
     });
     let line = serde_json::to_string(&order.await?).map_err(Error::doing("encode a command"))? + "\n";
     let failed = || Error::doing("run the task's command");
-    let mut command = tokio::process::Command::new(&host.program);
-    command.as_std_mut().arg(LISTEN).bare().apart().env("MALLOC_ARENA_MAX", "1").current_dir("/");
     let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed())?;
+        tokio::process::Command::from(palfrey_runner::listener::command(&host.program)).spawn().map_err(failed())?;
     let (Some(mut input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
         return Err(Error::doing("run the task's command")("it has no pipes"));

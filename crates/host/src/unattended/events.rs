@@ -46,8 +46,7 @@ impl Host {
         let State { store, heard, .. } = state;
         let done = store.transact(|| store.undeleted_task(id)?.map(|task| change(store, &task)).transpose())?;
         heard.insert(id.clone(), Time::now());
-        // The change is kept, so its sender must hear that it was made.
-        self.settle(state).unwrap_or_else(|error| tracing::error!("{error}"));
+        self.settle_kept(state);
         Ok(done)
     }
 }

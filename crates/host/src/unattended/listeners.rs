@@ -43,7 +43,11 @@ pub async fn keep(host: Host) {
                 }
                 before.into_values().flatten().for_each(|(_, handle)| handle.abort());
             }
-            Err(error) => tracing::error!("{error}"),
+            Err(error) => {
+                tracing::error!("{error}");
+                tokio::time::sleep(super::clock::AFTER_FAULT).await;
+                continue;
+            }
         }
         host.tasks_changed.notified().await;
     }

@@ -57,7 +57,7 @@ pub fn measure(host: &Host, id: &RunId) -> Result<()> {
     let Some(Run { task_id, dir, created_at, .. }) = host.lock().store.run_if_any(id)?.map(|it| it.run) else {
         return Ok(());
     };
-    let (paths, notes) = (&host.paths, dir.with_file_name("notes"));
+    let (paths, notes) = (&host.paths, host.lock().store.notes_dir(&task_id));
     let own = size(vec![dir, paths.attachments(&task_id, id), paths.run_log(id), paths.cli_home(id)]);
     let (shared, store) = (size(vec![notes, paths.cache(&task_id)]), &host.lock().store);
     store.transact(|| {

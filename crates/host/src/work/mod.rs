@@ -6,9 +6,10 @@ pub mod runs;
 
 use std::path::Path;
 
-use palfrey_proof::keys::digest;
 use palfrey_protocol::rpc::{self, Done, Output, Page, WorkPage};
-use palfrey_protocol::{Client, ClientKind, Code, Error, FilePatch, Pushed, Result, WorkId, WorkItem, WorkView};
+use palfrey_protocol::{
+    Client, ClientKind, Code, Error, FilePatch, Pushed, Result, WorkId, WorkItem, WorkView, derived_id,
+};
 use palfrey_store::Store;
 use palfrey_work::items::Giver;
 use palfrey_work::{Journal, Repo, everywhere, items, land, push};
@@ -64,7 +65,7 @@ pub fn add(cx: &Context, params: rpc::AddWork) -> Result<WorkView> {
     // Paths are typed from the project's folder, which may lie inside its repository.
     let journal = Journal::open(&cx.host.paths.site(), Repo::at(&project)?)?;
     // A repeated request makes the same id, and so finds its item.
-    let id = cx.request().map(|request| WorkId(digest(request)[..10].to_owned()));
+    let id = cx.request().map(|request| WorkId(derived_id(request)));
     let item = items::add(&journal, params.spec, cx.actor(None), id)?;
     cx.apply(Store::work_changed)?;
     items::view(&journal, item)
@@ -116,7 +117,7 @@ pub fn request_changes(cx: &Context, params: rpc::RequestChanges) -> Result<Work
     let rpc::RequestChanges { project, id, comment, environment } = params;
     change(cx, &project, &id, |journal| {
         let item = items::request_changes(journal, &id, &comment)?;
-        runs::abort_all(cx.host, &item.id)?;
+        runs::abort_all(cx.host, journal, &item.id)?;
         if item.run.is_some() {
             let params =
                 rpc::RunWorkItem { project: project.clone(), id: id.clone(), agent: None, reviewer: None, environment };
@@ -128,7 +129,7 @@ pub fn request_changes(cx: &Context, params: rpc::RequestChanges) -> Result<Work
 
 pub fn reject(cx: &Context, params: rpc::RejectWork) -> Result<WorkView> {
     change(cx, &params.project, &params.id, |journal| {
-        runs::abort_all(cx.host, &journal.item(&params.id)?.id)?;
+        runs::abort_all(cx.host, journal, &journal.item(&params.id)?.id)?;
         items::reject(journal, &params.id, params.reason.as_deref())
     })
 }

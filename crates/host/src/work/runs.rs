@@ -2,7 +2,8 @@
 
 use palfrey_protocol::rpc::{self, RunView};
 use palfrey_protocol::{
-    Code, Error, Handover, Result, Run, RunWork, Status, Task, TaskSpec, Time, Usage, WorkId, WorkItem, WorkRole,
+    Code, Error, FailureKind, Handover, Result, Run, RunWork, Status, Task, TaskSpec, Time, Usage, WorkId, WorkItem,
+    WorkRole,
 };
 use palfrey_store::{Record, Store};
 use palfrey_work::{Journal, Repo, items, steps, words};
@@ -34,8 +35,9 @@ fn is_at_it(run: &Run) -> bool {
 
 /// Refuses to wake a builder while another run builds its item.
 pub fn check_alone(store: &Store, run: &Run) -> Result<()> {
-    let Some(RunWork { item: Some(item), role: WorkRole::Builder, .. }) = &run.work else { return Ok(()) };
-    match store.latest_run_of(item, WorkRole::Builder)?.filter(|other| other.run.id != run.id && is_at_it(&other.run)) {
+    let Some(RunWork { project, item: Some(item), role: WorkRole::Builder, .. }) = &run.work else { return Ok(()) };
+    let latest = store.latest_run_of(project, item, WorkRole::Builder)?;
+    match latest.filter(|other| other.run.id != run.id && is_at_it(&other.run)) {
         Some(other) => {
             Err(Error::new(Code::Conflict, format!("Run {} is building work item {item} now.", other.run.id)))
         }
@@ -48,12 +50,8 @@ pub fn run(cx: &Context, params: rpc::RunWorkItem) -> Result<RunView> {
     let item = journal.item(&params.id)?;
     let role = steps::next_role(&journal, &item);
     commands::change(cx, |store, lent| {
-        let [builder, reviewer] =
-            [WorkRole::Builder, WorkRole::Reviewer].map(|role| store.latest_run_of(&item.id, role));
-        // A copy of a repository has items of the same ids.
-        let is_here =
-            |record: &Record| record.run.work.as_ref().is_some_and(|work| work.project == journal.repo.project());
-        let (builder, reviewer) = (builder?.filter(is_here), reviewer?.filter(is_here));
+        let latest = |role| store.latest_run_of(journal.repo.project(), &item.id, role);
+        let (builder, reviewer) = (latest(WorkRole::Builder)?, latest(WorkRole::Reviewer)?);
         match builder.iter().chain(&reviewer).find(|record| is_at_it(&record.run)).cloned() {
             Some(busy) => Ok(busy),
             None => Start { cx, store, journal: &journal, item: &item, params }.take(role?, builder, lent),
@@ -151,7 +149,9 @@ pub fn hand_over(store: &Store, from: &mut Record, Handover { to, message }: Han
     };
     match (work.role, to) {
         (WorkRole::Builder, WorkRole::Builder) => revise(from),
-        (WorkRole::Reviewer, WorkRole::Builder) => store.latest_run_of(item, to)?.iter_mut().try_for_each(revise),
+        (WorkRole::Reviewer, WorkRole::Builder) => {
+            store.latest_run_of(&work.project, item, to)?.iter_mut().try_for_each(revise)
+        }
         (_, WorkRole::Reviewer) => {
             let task = Task { project: from.run.project.clone(), ..store.task(&from.run.task_id)? };
             let mut reviewer = new_reviewer(store, &task, work, &from.run.title)?;
@@ -163,9 +163,9 @@ pub fn hand_over(store: &Store, from: &mut Record, Handover { to, message }: Han
 }
 
 /// Ends the runs that are at an item, and returns once they have.
-pub fn abort_all(host: &Host, item: &WorkId) -> Result<()> {
+pub fn abort_all(host: &Host, journal: &Journal, item: &WorkId) -> Result<()> {
     for role in [WorkRole::Builder, WorkRole::Reviewer] {
-        let latest = host.lock().store.latest_run_of(item, role)?;
+        let latest = host.lock().store.latest_run_of(journal.repo.project(), item, role)?;
         if let Some(record) = latest.filter(|record| !record.run.status.has_ended()) {
             commands::abort(&Context::of_daemon(host), rpc::AbortRun { run_id: record.run.id })?;
         }
@@ -181,7 +181,7 @@ pub fn release(host: &Host, run: &Run) -> Result<()> {
     }
     let reason = match &run.status {
         // Git's complaints can quote the owner's files, and a run in place can read the journal.
-        Status::Failed { failure } if failure.message.contains("git ") => {
+        Status::Failed { failure } if failure.kind == FailureKind::Setup => {
             format!("Its run failed. `palfrey runs show {}` says why.", run.id)
         }
         Status::Failed { failure } => format!("Its run failed. {}", failure.message),

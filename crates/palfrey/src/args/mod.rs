@@ -6,6 +6,8 @@ pub mod outside;
 pub mod proof;
 pub mod remote;
 pub mod repository;
+mod runs;
+mod settings;
 pub mod task;
 pub mod work;
 
@@ -13,11 +15,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use agents::{Agents, Passwords};
-use clap::builder::BoolishValueParser;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use self::task::{Caps, NewTask, length};
+pub use self::remote::Clients;
+pub use self::runs::Runs;
+pub use self::settings::Settings;
+use self::task::NewTask;
+pub use self::task::Projects;
 
 /// How `--help` groups the commands.
 const GROUPS: &[(&str, &[&str])] = &[
@@ -202,8 +207,10 @@ pub enum Command {
         wait: Wait,
     },
     /// Save prompts to run by hand, on a schedule or on an event
-    #[command(subcommand)]
-    Task(Box<task::Command>),
+    Task {
+        #[command(subcommand)]
+        command: Option<Box<task::Command>>,
+    },
     /// Run a task and watch it
     Run {
         /// The task, as `task list` gives it
@@ -217,8 +224,10 @@ pub enum Command {
         command: Option<Projects>,
     },
     /// List, read, answer and abort runs
-    #[command(subcommand)]
-    Runs(Runs),
+    Runs {
+        #[command(subcommand)]
+        command: Option<Runs>,
+    },
     /// Call one of this run's tools; with no name, list them
     Tool {
         /// The tool, such as ask or notify
@@ -295,54 +304,6 @@ pub enum Command {
     DemoAgent,
 }
 
-#[derive(Subcommand)]
-pub enum Settings {
-    /// Show the settings
-    Show,
-    /// Change settings
-    #[command(arg_required_else_help = true)]
-    Set {
-        /// Goes ahead of every task; - reads it from standard input
-        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-        standing_instruction: Option<String>,
-        /// The agent for tasks that name none
-        #[arg(long, value_name = "K")]
-        default_agent: Option<String>,
-        /// Let runs start on a machine that has no sandbox
-        #[arg(long, value_name = "true|false", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-        allow_unsandboxed: Option<bool>,
-        /// Stop a run that prints more than this
-        #[arg(long, value_name = "N")]
-        max_output_mib: Option<u32>,
-        /// How many runs work at once
-        #[arg(long, value_name = "N")]
-        max_parallel: Option<u32>,
-        /// A run's working time, for tasks that set none, such as 2h; 0 for no limit
-        #[arg(long, value_name = "TIME", value_parser = length)]
-        timeout: Option<u32>,
-        #[command(flatten)]
-        caps: Caps,
-        /// How long a run waits for confirmation
-        #[arg(long, value_name = "TIME", value_parser = length)]
-        confirm_within: Option<u32>,
-        /// Delete runs that ended more days ago than this; 0 keeps them all
-        #[arg(long, value_name = "N")]
-        keep_days: Option<u32>,
-        /// Keep the machine from idle sleep while a run works
-        #[arg(long, value_name = "true|false", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-        keep_awake: Option<bool>,
-        /// A mailto: or https: address for push services [default: the app's]
-        #[arg(long, value_name = "ADDRESS")]
-        push_contact: Option<String>,
-        /// Let the Android app reach this host straight over the local network
-        #[arg(long, value_name = "true|false", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-        lan: Option<bool>,
-        /// The port for that
-        #[arg(long, value_name = "N")]
-        lan_port: Option<u16>,
-    },
-}
-
 #[derive(Args)]
 pub struct Wait {
     /// Return at once, and leave the run going
@@ -367,143 +328,14 @@ pub struct Paging {
     pub limit: Option<u32>,
 }
 
-#[derive(Subcommand)]
-pub enum Projects {
-    /// Put a folder on the list of projects
-    Add {
-        /// A folder or git repository
-        dir: PathBuf,
-    },
-    /// List the projects
-    List(Paging),
-    /// Take a folder off the list; its files stay
-    Remove {
-        /// The folder, as `projects list` gives it
-        dir: PathBuf,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum Runs {
-    /// List runs, newest first
-    List {
-        /// Only this task's
-        #[arg(long, value_name = "ID")]
-        task: Option<String>,
-        /// Only those with these words in a message or result
-        #[arg(long, value_name = "WORDS")]
-        search: Option<String>,
-        /// Only those that wait for you or for a reset
-        #[arg(long)]
-        waiting: bool,
-        #[command(flatten)]
-        paging: Paging,
-    },
-    /// Show a run's state, result and files
-    Show {
-        /// The run, as `runs list` gives it
-        id: String,
-    },
-    /// Show a run's transcript
-    Log {
-        /// The run, as `runs list` gives it
-        id: String,
-        /// Keep showing it until the run ends or waits
-        #[arg(short, long, conflicts_with = "json")]
-        follow: bool,
-        /// Start after the event with this number
-        #[arg(long)]
-        cursor: Option<u64>,
-    },
-    /// Answer a run's question, or send it a follow-up
-    Reply {
-        /// The run, as `runs list` gives it
-        id: String,
-        /// Your message; - reads it from standard input
-        #[arg(allow_hyphen_values = true)]
-        text: String,
-        /// Only if this question is still open
-        #[arg(long, value_name = "N")]
-        question: Option<u64>,
-        #[command(flatten)]
-        attach: Attach,
-        #[command(flatten)]
-        wait: Wait,
-    },
-    /// Let a run that waits for confirmation start
-    Confirm {
-        /// The run, as `runs list` gives it
-        id: String,
-    },
-    /// Give a run the access that it asks for
-    Grant {
-        /// The run, as `runs list` gives it
-        id: String,
-        /// The request's number, as `runs show` gives it
-        #[arg(long, value_name = "N")]
-        question: u64,
-        #[command(flatten)]
-        wait: Wait,
-    },
-    /// Give a run's browser the password or code that it waits for, which is read from standard input
-    Secret {
-        /// The run, as `runs list` gives it
-        id: String,
-        /// Use it this once, and don't save it
-        #[arg(long)]
-        once: bool,
-        #[command(flatten)]
-        wait: Wait,
-    },
-    /// Send a failed, limited or interrupted run its last message again
-    Retry {
-        /// The run, as `runs list` gives it
-        id: String,
-        #[command(flatten)]
-        wait: Wait,
-    },
-    /// End a run and all of its processes
-    Abort {
-        /// The run, as `runs list` gives it
-        id: String,
-    },
-    /// Delete a run, with its transcript and its folder
-    Delete {
-        /// The run, as `runs list` gives it
-        id: String,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum Clients {
-    /// List the clients that have access
-    List(Paging),
-    /// Make a bearer token for a script; it can't confirm, pair or grant
-    Add {
-        /// A name for it in the list of clients
-        label: String,
-    },
-    /// Make a paired client the linked one; with no id, none is
-    Link {
-        /// The client, as `clients list` gives it
-        id: Option<String>,
-    },
-    /// Take back one client's access, at once
-    Revoke {
-        /// The client, as `clients list` gives it
-        id: String,
-    },
-    /// Take back every client's access
-    RevokeAll,
-}
-
 pub fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     if let Some(cli) = proof::parse_alone(arguments) {
         return Ok(cli);
     }
-    if arguments.get(1).is_some_and(|first| first == "help") {
+    let first = 1 + usize::from(arguments.get(1).is_some_and(|word| word == "--json"));
+    if arguments.get(first).is_some_and(|word| word == "help") {
         // Without flags, since one of those could take `--help` for its value.
-        let named = arguments[2..].iter().take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
+        let named = arguments[first + 1..].iter().take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
         return parse(&Vec::from_iter(arguments[..1].iter().chain(named).cloned().chain(["--help".into()])));
     }
     let mut command = Cli::command();
@@ -524,11 +356,21 @@ pub fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
         return Err(command.error(ErrorKind::ArgumentConflict, "that command is for this machine, and takes no --on"));
     }
 
+    // Clap sees the conflict only when both flags follow the command.
+    if cli.json
+        && matches!(
+            cli.command,
+            Some(Command::Logs { follow: true } | Command::Runs { command: Some(Runs::Log { follow: true, .. }) })
+        )
+    {
+        return Err(command.error(ErrorKind::ArgumentConflict, "the argument '--follow' cannot be used with '--json'"));
+    }
+
     // A prompt may start with a dash, but one word that looks like a flag is far more likely a misspelt one.
     let text = match &cli.command {
         Some(Command::Ask { task, .. }) => task.prompt.as_str(),
-        Some(Command::Task(command)) => command.prompt(),
-        Some(Command::Runs(Runs::Reply { text, .. })) => text,
+        Some(Command::Task { command: Some(command) }) => command.prompt(),
+        Some(Command::Runs { command: Some(Runs::Reply { text, .. }) }) => text,
         _ => "",
     };
     let is_flag = text.starts_with("--") && !text.contains(char::is_whitespace);

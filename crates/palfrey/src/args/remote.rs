@@ -117,3 +117,26 @@ pub enum RelayHosts {
         id: String,
     },
 }
+
+#[derive(Subcommand)]
+pub enum Clients {
+    /// List the clients that have access
+    List(super::Paging),
+    /// Make a bearer token for a script; it can't confirm, pair or grant
+    Add {
+        /// A name for it in the list of clients
+        label: String,
+    },
+    /// Make a paired client the linked one; with no id, none is
+    Link {
+        /// The client, as `clients list` gives it
+        id: Option<String>,
+    },
+    /// Take back one client's access, at once
+    Revoke {
+        /// The client, as `clients list` gives it
+        id: String,
+    },
+    /// Take back every client's access
+    RevokeAll,
+}

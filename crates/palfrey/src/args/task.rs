@@ -314,3 +314,19 @@ pub struct Import {
     #[arg(long)]
     pub allow_access: bool,
 }
+
+#[derive(Subcommand)]
+pub enum Projects {
+    /// Put a folder on the list of projects
+    Add {
+        /// A folder or git repository
+        dir: PathBuf,
+    },
+    /// List the projects
+    List(super::Paging),
+    /// Take a folder off the list; its files stay
+    Remove {
+        /// The folder, as `projects list` gives it
+        dir: PathBuf,
+    },
+}

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use palfrey_disk::{make_dir, read_text, write_atomic};
+use palfrey_disk::{entries, make_dir, read_text, write_atomic};
 use palfrey_host::Paths;
 use palfrey_protocol::relay::is_name;
 use palfrey_protocol::{Code, Error, Result};
@@ -18,7 +18,7 @@ fn file(pairing: &Pairing) -> Result<PathBuf> {
 }
 
 pub fn all() -> Result<Vec<Pairing>> {
-    let files = std::fs::read_dir(folder()?).into_iter().flatten().flatten().map(|entry| entry.path());
+    let files = entries(&folder()?)?.into_iter().map(|entry| entry.path());
     let mut files = Vec::from_iter(files.filter(|path| path.extension().is_some_and(|it| it == "json")));
     files.sort();
     let read = |path: PathBuf| {

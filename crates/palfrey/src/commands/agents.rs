@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use palfrey_disk::{if_present, make_dir, write_atomic};
 use palfrey_host::{Paths, find_agent, inherited, this_environment};
 use palfrey_os::Starting;
-use palfrey_protocol::{AgentInfo, AlertKind, BROWSER_KEY, Code, Error, Result, rpc};
+use palfrey_protocol::{AgentInfo, BROWSER_KEY, Code, Error, Result, rpc};
 use palfrey_sandbox::trusted_path;
 use serde_json::json;
 
@@ -40,8 +40,8 @@ pub fn dispatch(out: Out, command: Option<Agents>) -> Result<Exit> {
         Agents::Login { agent } => {
             let key = agent.map_or_else(default_agent, Ok)?;
             login(&site()?.paths, &key, out.json)?;
-            // A pause outlasts the daemon, so one is started to hear of this.
-            connect()?.call(rpc::DismissAlert { kind: AlertKind::SignIn, subject: key.trim().to_lowercase() })?;
+            // A key that was chosen before would win over the new sign-in. This also ends a pause for want of one.
+            connect()?.call(rpc::UseKey { agent: key.clone(), variable: None })?;
             out.show(&json!({ "ok": true, "agent": key }), |_| {
                 format!("{} is signed in for Palfrey's runs.\n", line(&key))
             })

@@ -12,7 +12,7 @@ use super::{input, passwords, site};
 use crate::prompt;
 use crate::render::run::folder;
 use crate::render::text::line;
-use crate::render::{DIM, Exit, Out, WARN, tell};
+use crate::render::{DIM, Exit, Out, WARN};
 
 const SHORTEST_PASSPHRASE: usize = 8;
 
@@ -71,13 +71,7 @@ pub fn restore(out: Out, file: &Path, yes: bool) -> Result<Exit> {
     let unpacked = Unpacked::from(&paths, &file, &passphrase("The backup's passphrase: ")?)?;
     if !yes && paths.database().exists() {
         let question = "End all runs, and put this backup in the place of this host's tasks, history and keys? [y/N] ";
-        if !out.is_interactive() {
-            return Err(Error::new(Code::Forbidden, "Nothing was restored: this host has a history of its own.")
-                .hint("To replace that with no terminal, add --yes."));
-        } else if !prompt::confirm(question)? {
-            tell("Nothing was restored.\n");
-            return Ok(Exit::Failed);
-        }
+        prompt::require_yes(out, question, "Nothing was restored: this host has a history of its own.")?;
     }
     let mut was_running = false;
     // Any command may start another daemon.

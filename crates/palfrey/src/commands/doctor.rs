@@ -71,7 +71,7 @@ fn path(service: &Service) -> Result<Found> {
         Err(_) => found(Verdict::Warning, "git is not on it, so there can be no work items.", "Install git."),
         Ok(_) if service.is_installed() && !missing.is_empty() => found(
             Verdict::Warning,
-            format!("The service's lacks {}.", missing.join(", ")),
+            format!("The service's PATH lacks {}.", missing.join(", ")),
             "`palfrey init --yes` adds them.",
         ),
         Ok(_) => found(Verdict::Ok, "Unattended runs find what this terminal does.", ""),

@@ -162,6 +162,8 @@ pub fn stop(out: Out) -> Result<Exit> {
 }
 
 pub fn start_afresh(site: &Site) -> Result<Client> {
+    // The daemon that works is not stopped for one that could not start.
+    daemon::own_variables(&site.paths, |_, _| {})?;
     halt(site)?;
     let mut client = Client::connect(site)?;
     // With settings that can't be read there is nothing to lend, and every run says so.

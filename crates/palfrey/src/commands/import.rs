@@ -32,6 +32,7 @@ fn palmier(out: Out, home: &Path) -> Result<Exit> {
     for id in &report.paused {
         let task = client.call(rpc::GetTask { id: id.clone() })?;
         let when = Vec::from_iter(task.standing.words.into_iter().chain(task.triggers.command)).join("; ");
+        let when = if when.is_empty() { "on the phone's events".into() } else { when };
         print(&format!("  {id}  {}  {DIM}{}{DIM:#}\n", line(&task.title), line(&when)))?;
     }
     let question = "Have you stopped Palmier, and should these run here now? [y/N] ";

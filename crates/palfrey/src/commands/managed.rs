@@ -20,7 +20,6 @@ use crate::programs::output;
 use crate::render::text::line;
 use crate::render::{DIM, Exit, Out, tell};
 
-const CURRENT: &str = "current";
 /// Kept for the runs that are using it.
 const PREVIOUS: &str = "previous";
 
@@ -59,7 +58,7 @@ fn named(agent: &Agent) -> String {
 }
 
 fn is_managed(paths: &Paths, agent: &Agent) -> bool {
-    paths.tools().join(&agent.key).join(CURRENT).exists()
+    paths.tool_pointer(&agent.key).exists()
 }
 
 fn require_managed(paths: &Paths, key: &str) -> Result<Agent> {
@@ -139,7 +138,7 @@ fn download_chromium(paths: &Paths, cli: &Path, into: &Path) -> Result<()> {
             let cause = after("[err] ").or_else(|| after("Error: ")).unwrap_or_default();
             return Err(Error::new(
                 Code::Conflict,
-                format!("Chromium could not {what}: {}", palfrey_runner::clip(cause, 500)),
+                format!("Chromium could not {what}: {}", palfrey_protocol::clip(cause, 500)),
             )
             .hint("Install Chromium or Chrome from your system's packages, and try again."));
         }
@@ -149,13 +148,17 @@ fn download_chromium(paths: &Paths, cli: &Path, into: &Path) -> Result<()> {
 
 /// What Palfrey installed of this agent, and what npm would give now.
 fn compare(paths: &Paths, agent: &Agent) -> Result<Update> {
-    let folder = paths.tools().join(&agent.key);
-    let folder = folder.join(read_text(&folder.join(CURRENT))?.unwrap_or_default());
+    let folder = paths.current_tool(&agent.key)?.unwrap_or_else(|| paths.tools().join(&agent.key));
     let manifest = |folder: &Path| read_text(&folder.join("package.json")).ok()??.parse::<Value>().ok();
     let name = manifest(&folder).and_then(|it| it["dependencies"].as_object()?.keys().next().cloned());
     let installed = name.and_then(|name| manifest(&folder.join("node_modules").join(name))).unwrap_or_default();
     let package = agent.npm.as_deref().unwrap_or_default();
-    let said = output(npm(paths, "view", &folder)?.args(["--json", "--fetch-retries=0", "--", package, "version"]))?;
+    let said = output(npm(paths, "view", &folder)?.args(["--json", "--fetch-retries=0", "--", package, "version"]));
+    let said = said.map_err(|error| {
+        let cause = error.message.lines().next().unwrap_or_default().to_owned();
+        Error::new(Code::Unreachable, format!("Could not ask for a newer {}. {cause}", named(agent)))
+            .hint(format!("`npm view {package} version` shows why."))
+    })?;
     // For a range, it lists each version that fits.
     let offered: Value = said.parse().unwrap_or_default();
     let text = |version: &Value| version.as_str().unwrap_or_default().to_owned();
@@ -168,10 +171,10 @@ fn compare(paths: &Paths, agent: &Agent) -> Result<Update> {
     })
 }
 
-/// One that npm can't tell about is left out.
-pub fn outdated(paths: &Paths) -> Result<Vec<Update>> {
+/// What npm says of each agent that Palfrey installed.
+pub fn compare_all(paths: &Paths) -> Result<Vec<Result<Update>>> {
     let managed = catalogue(paths)?.into_iter().filter(|agent| is_managed(paths, agent));
-    Ok(managed.filter_map(|agent| compare(paths, &agent).ok()).filter(Update::is_newer).collect())
+    Ok(managed.map(|agent| compare(paths, &agent)).collect())
 }
 
 pub fn install(paths: &Paths, key: &str) -> Result<Installed> {
@@ -186,18 +189,16 @@ pub fn install(paths: &Paths, key: &str) -> Result<Installed> {
             format!("agents.toml gives {} a program of its own, which runs would go on using.", agent.label),
         ));
     }
-    let (folder, version) = (paths.tools().join(&agent.key), new_id()?);
+    let (folder, pointer, version) = (paths.tools().join(&agent.key), paths.tool_pointer(&agent.key), new_id()?);
     let lock = make_dir(&folder).and_then(|()| lockable(&folder).map_err(Error::doing("open the agent's folder")))?;
     lock.try_lock().map_err(|_| Error::new(Code::Conflict, format!("{} is being installed already.", agent.label)))?;
     tell(&format!("{DIM}Installing {} from npm.{DIM:#}\n", line(&named(&agent))));
     let fetched = fetch(paths, &agent, package, &folder.join(&version));
     if fetched.is_ok() {
-        read_text(&folder.join(CURRENT))?
-            .into_iter()
-            .try_for_each(|before| write_atomic(&folder.join(PREVIOUS), before))?;
-        write_atomic(&folder.join(CURRENT), &version)?;
+        read_text(&pointer)?.into_iter().try_for_each(|before| write_atomic(&folder.join(PREVIOUS), before))?;
+        write_atomic(&pointer, &version)?;
     }
-    let kept = [read_text(&folder.join(CURRENT))?, read_text(&folder.join(PREVIOUS))?];
+    let kept = [read_text(&pointer)?, read_text(&folder.join(PREVIOUS))?];
     for entry in fs::read_dir(&folder).into_iter().flatten().flatten().filter(|entry| entry.path().is_dir()) {
         if !kept.contains(&entry.file_name().into_string().ok()) {
             remove_tree(&entry.path())?;

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use palfrey_protocol::limits::PAGE_ITEMS;
-use palfrey_protocol::rpc::{self, Page};
+use palfrey_protocol::rpc::{self, Page, page_limit};
 use palfrey_protocol::{Code, Error, Result};
 use palfrey_relay::nats::Authority;
 use palfrey_relay::{Enrolled, Options, Registry, Server, admin};
@@ -67,7 +66,7 @@ fn serve(
 }
 
 fn hosts(out: Out, dir: &Path, Paging { cursor, limit }: Paging) -> Result<Exit> {
-    let most = limit.map_or(50, |limit| (limit as usize).clamp(1, PAGE_ITEMS));
+    let most = page_limit(limit)?;
     let (mut items, status) = (Registry::open(dir)?.hosts(&cursor.unwrap_or_default(), most + 1)?, admin::call(dir)?);
     let next = items.get(most).and(items.get(most - 1)).map(|last| last.id.clone());
     items.truncate(most);

@@ -2,20 +2,21 @@
 
 use palfrey_host::this_environment;
 use palfrey_protocol::rpc::{self, Page, RunFilter, RunView};
-use palfrey_protocol::{Code, Error, Result, RunId, Status, TaskId};
+use palfrey_protocol::{Code, Error, Permission, Result, RunId, Status, TaskId};
 
 use super::{connect, input};
 use crate::args::{Paging, Runs, Wait};
 use crate::client::Client;
 use crate::follow::{Follower, proposal, watch};
+use crate::prompt;
 use crate::render::text::{cost, when};
 use crate::render::transcript::{Transcript, View};
 use crate::render::{self, Exit, Out, print, print_json};
 
-pub fn dispatch(out: Out, command: Runs) -> Result<Exit> {
+pub fn dispatch(out: Out, command: Option<Runs>) -> Result<Exit> {
     let (client, environment) = (&mut connect()?, Some(this_environment()));
     let standing = |view: &RunView| render::run::standing(&view.run);
-    match command {
+    match command.unwrap_or(Runs::List { task: None, search: None, waiting: false, paging: Paging::default() }) {
         Runs::List { task, search, waiting, paging: Paging { cursor, limit } } => {
             let (task_id, filter) = (task.map(TaskId), waiting.then_some(RunFilter::Waiting));
             list(out, client, rpc::ListRuns { task_id, work_id: None, query: search, filter, cursor, limit })
@@ -24,12 +25,7 @@ pub fn dispatch(out: Out, command: Runs) -> Result<Exit> {
         Runs::Log { id, follow, cursor } => log(out, client, RunId(id), follow, cursor.unwrap_or(0)),
         Runs::Reply { id, text, question, attach, wait } => {
             let (message, attachments) = (input::text(text)?, input::upload(client, &attach.attach)?);
-            let question = question.or(match client.call(rpc::GetRun { run_id: RunId(id.clone()) })?.run.status {
-                Status::NeedsInput { question } if question.phone_call.is_some() || question.secret.is_some() => {
-                    Some(question.id)
-                }
-                _ => None,
-            });
+            let question = if question.is_some() { question } else { consent_meant(out, client, &id, &message)? };
             resume(out, client, id, wait, |run_id| rpc::FollowUp {
                 run_id,
                 message,
@@ -49,8 +45,10 @@ pub fn dispatch(out: Out, command: Runs) -> Result<Exit> {
             if out.is_interactive() {
                 render::tell(&render::run::question(&question, false));
             }
+            // A typing error must not take the place of a password that works.
+            let save = !once && !question.secret.is_some_and(|wanted| wanted.saved);
             let (question_id, secret) = (question.id, super::passwords::read("Type it: ")?);
-            resume(out, client, id, wait, |run_id| rpc::GiveSecret { run_id, question_id, secret, save: !once })
+            resume(out, client, id, wait, |run_id| rpc::GiveSecret { run_id, question_id, secret, save })
         }
         Runs::Retry { id, wait } => resume(out, client, id, wait, |run_id| rpc::RetryRun { run_id, environment }),
         Runs::Confirm { id } => out.show(&client.call(rpc::ConfirmRun { run_id: RunId(id) })?, standing),
@@ -59,6 +57,24 @@ pub fn dispatch(out: Out, command: Runs) -> Result<Exit> {
             out.show(&client.call(rpc::DeleteRun { run_id: RunId(id) })?, |_| "Deleted the run.\n".to_owned())
         }
     }
+}
+
+/// The question about the phone or a password that this reply is for, if one is open. A plain "ok" may have been typed
+/// for something else, and so counts only once the question has been shown.
+fn consent_meant(out: Out, client: &mut Client, id: &str, reply: &str) -> Result<Option<u64>> {
+    let question = match client.call(rpc::GetRun { run_id: RunId(id.to_owned()) })?.run.status {
+        Status::NeedsInput { question } if question.phone_call.is_some() || question.secret.is_some() => question,
+        _ => return Ok(None),
+    };
+    if !Permission::is_plain_yes(reply) {
+        return Ok(Some(question.id));
+    }
+    render::tell(&render::run::question(&question, false));
+    if out.is_interactive() && prompt::confirm("Is your reply for that question? [y/N] ")? {
+        return Ok(Some(question.id));
+    }
+    let hint = format!("To allow it: palfrey runs reply {id} --question {} once", question.id);
+    Err(Error::new(Code::Conflict, "The run has a question that this reply may not have been written for.").hint(hint))
 }
 
 fn list(out: Out, client: &mut Client, params: rpc::ListRuns) -> Result<Exit> {

@@ -51,7 +51,8 @@ pub fn dispatch(out: Out, command: Option<Settings>) -> Result<Exit> {
                 .transpose()?
                 .and_then(|it| it.lan_problem)
             {
-                return Err(Error::new(Code::Conflict, problem).hint("Choose another with --lan-port."));
+                return Err(Error::new(Code::Conflict, problem)
+                    .hint("The settings are saved. Choose another port with --lan-port."));
             }
             settings
         }

@@ -60,17 +60,12 @@ fn confirm(out: Out, paths: &Paths, purge: bool) -> Result<()> {
         true => {
             let folders = own_folders(paths).map(|own| format!("  {}\n", line(&folder(Some(&own)))));
             tell(&format!("This deletes all tasks, history, keys and work that has not landed:\n{}", folders.concat()));
-            "Delete these folders, with all that is in them? [y/N] ".to_owned()
+            "Delete these folders, with all that is in them? [y/N] "
         }
-        false => "End all runs, and remove the service and the agents that Palfrey installed? [y/N] ".to_owned(),
+        false if !out.is_interactive() => return Ok(()),
+        false => "End all runs, and remove the service and the agents that Palfrey installed? [y/N] ",
     };
-    let is_agreed = if out.is_interactive() { prompt::confirm(&question)? } else { !purge };
-    if is_agreed {
-        Ok(())
-    } else {
-        let hint = (!out.is_interactive()).then(|| "To mean it with no terminal, add --yes.".to_owned());
-        Err(Error { hint, ..Error::new(Code::Forbidden, "Nothing was removed.") })
-    }
+    prompt::require_yes(out, question, "Nothing was removed.")
 }
 
 pub fn uninstall(out: Out, purge: bool, yes: bool) -> Result<Exit> {
@@ -84,18 +79,23 @@ pub fn uninstall(out: Out, purge: bool, yes: bool) -> Result<Exit> {
     if !yes {
         confirm(out, paths, purge)?;
     }
-    Service::of(paths).uninstall()?;
-    // Runs outlive the daemon, so one is needed to end them.
+    // Runs outlive the daemon, so one is needed to end them. If none can start, nothing has been removed.
     if data.join("runs").exists() {
         let mut client = Client::connect(&site)?;
         client.call(rpc::Drain {})?;
         abort_all(&mut client)?;
     }
-    halt(&site)?;
+    // A daemon that has been drained starts nothing more, so it ends either way.
+    let removed = Service::of(paths).uninstall();
+    halt(&site).and(removed)?;
     remove_tree(&paths.tools())?;
     remove_manuals(paths)?;
     let links = [&paths.tasks, &paths.state, data, &paths.config].map(PathBuf::clone);
     own_folders(paths).iter().chain(&links).filter(|_| purge).try_for_each(|own| remove_tree(own))?;
+    if purge && paths.tasks == paths.home.join("palfrey/tasks") {
+        // It stays if the owner keeps anything else there.
+        let _ = std::fs::remove_dir(paths.home.join("palfrey"));
+    }
     out.show(&json!({ "ok": true, "purged": purge }), |_| {
         let kept = if purge { "Your data is deleted." } else { "Your tasks, history and keys are kept, and `--purge` deletes them." };
         let program = std::env::current_exe().ok();

@@ -42,23 +42,23 @@ fn latest(releases: &str) -> Result<Update> {
 
 pub fn check(out: Out, from: Option<String>) -> Result<Exit> {
     let paths = site()?.paths;
-    let (own, agents) =
-        (releases(&paths, from)?.map(|releases| latest(&releases)).transpose(), managed::outdated(&paths)?);
-    let own = match own {
-        Err(error) if !agents.is_empty() => {
-            tell(&describe(&error));
-            None
-        }
-        other => other?,
+    let own_way = from.as_ref().map_or("palfrey update".into(), |from| format!("palfrey update --from {from}"));
+    let own = releases(&paths, from)?.map(|releases| latest(&releases));
+    let none = match own {
+        Some(_) => "All is up to date.",
+        None => "No agent has an update. For Palfrey, no release address is set.",
     };
-    let none = if own.is_some() {
-        "All is up to date."
-    } else {
-        "No agent has an update. For Palfrey, no release address is set."
-    };
-    let updates = Vec::from_iter(own.into_iter().filter(Update::is_newer).chain(agents));
+    let (mut updates, mut faults) = (Vec::new(), Vec::new());
+    for compared in own.into_iter().chain(managed::compare_all(&paths)?) {
+        compared.map_or_else(|fault| faults.push(fault), |it| updates.extend(Some(it).filter(Update::is_newer)));
+    }
+    // What could not be asked about is not known to be up to date.
+    if updates.is_empty() && !faults.is_empty() {
+        return Err(faults.remove(0));
+    }
+    faults.iter().for_each(|fault| tell(&describe(fault)));
     out.list(&Page::whole(updates), none, ["PROGRAM", "INSTALLED", "LATEST", "TO UPDATE"], |it| {
-        let how = it.agent.as_ref().map_or("palfrey update".into(), |key| format!("palfrey agents update {key}"));
+        let how = it.agent.as_ref().map_or(own_way.clone(), |key| format!("palfrey agents update {key}"));
         [it.label.clone(), it.current.clone(), it.latest.clone(), how]
     })
 }
@@ -118,6 +118,9 @@ pub fn update(out: Out, from: Option<String>, restarts: bool) -> Result<Exit> {
     }
     let Update { current, latest, .. } = &update;
     out.show(&json!({ "updated": is_newer, "version": if is_newer { latest } else { current } }), |_| match is_newer {
+        true if !restarts => {
+            format!("Updated from {current} to {}. `palfrey restart` has the daemon take it up.\n", line(latest))
+        }
         true => format!("Updated from {current} to {}. Any runs carry on.\n", line(latest)),
         false => format!("There is nothing newer than {current}.\n"),
     })

@@ -124,6 +124,10 @@ impl Out {
             if text.contains("palfrey settings set") {
                 text += "Each setting is a flag, as in `palfrey settings set --max-parallel 4`.\n";
             }
+            if text.contains("palfrey passwords add") {
+                text = "error: a password is read from standard input, so that your shell's history doesn't keep it.\n"
+                    .into();
+            }
             text += "Put quotes around text of more than one word.\n";
         }
         if cause.kind() == clap::error::ErrorKind::MissingRequiredArgument

@@ -102,12 +102,18 @@ pub fn standing(run: &Run) -> String {
             (WARN, String::new(), format!("Give it: palfrey runs secret {id}\nDecline: palfrey runs reply {id} Deny"))
         }
         Status::NeedsInput { question } if question.tool.is_some() || question.secret.is_some() => {
-            let other =
-                question.secret.as_ref().map(|_| format!("\nOr type another password: palfrey runs secret {id}"));
+            let other = question
+                .secret
+                .as_ref()
+                .map(|_| format!("\nOr type another password, for this once: palfrey runs secret {id}"));
             (
                 WARN,
                 String::new(),
-                format!("Answer: palfrey runs reply {id} once|always|deny{}", other.unwrap_or_default()),
+                format!(
+                    "Answer: palfrey runs reply {id} --question {} once|always|deny{}",
+                    question.id,
+                    other.unwrap_or_default()
+                ),
             )
         }
         Status::NeedsInput { .. } => (WARN, String::new(), format!("Answer: {reply}")),

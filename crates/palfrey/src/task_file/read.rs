@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
-use palfrey_proof::keys::digest;
 use palfrey_protocol::{
-    Access, AgentOptions, Error, Limits, Result, Schedule, Task, TaskId, TaskSpec, Template, Time, Triggers,
+    Access, AgentOptions, Error, Limits, Result, Schedule, Task, TaskId, TaskSpec, Template, Time, Triggers, derived_id,
 };
 use serde::de::DeserializeOwned;
 
@@ -238,7 +237,7 @@ pub fn read(text: &str, path: &Path) -> Result<TaskFile> {
     };
     // Any other id, such as Palmier's, always stands for the same task too.
     let id = front.id.map(|id| TaskId(id.trim().to_lowercase())).filter(|id| !id.0.is_empty());
-    let id = id.map(|id| if id.is_whole() { id } else { TaskId(digest(&id.0)[..10].to_owned()) });
+    let id = id.map(|id| if id.is_whole() { id } else { TaskId(derived_id(&id.0)) });
     Ok(TaskFile { id, notes, spec, source })
 }
 

@@ -154,7 +154,7 @@ fn a_damaged_key_or_database_is_never_replaced() {
 fn wrong_usage_exits_2_and_starts_nothing() {
     let world = World::new();
     for args in
-        [&["ask"][..], &["ask", "--detatch"], &["ask", "--grant", "root", "hi"], &["rnus"], &["runs"], &["ask", " "]]
+        [&["ask"][..], &["ask", "--detatch"], &["ask", "--grant", "root", "hi"], &["rnus"], &["proof"], &["ask", " "]]
     {
         world.refused("invalid", args);
         assert_eq!(world.output(args).status.code(), Some(2), "{args:?}");

@@ -324,7 +324,7 @@ methods! {
     "work.notice", Owner, NoticeWork {} -> Done;
 
     /// The plans that are open, oldest first, or else those that are `closed`, newest first. With `item`, which needs
-    /// `project`, it is all of that work item's.
+    /// `project`, they are that work item's, open or not, in the order in which they were made.
     "outbox.list", Script, ListPlans {
         pub project: Option<PathBuf>,
         pub item: Option<WorkId>,

@@ -15,6 +15,14 @@ pub enum RunFilter {
     Unread,
 }
 
+/// How many items a page may have, given a request's `limit`.
+pub fn page_limit(limit: Option<u32>) -> crate::Result<usize> {
+    match limit {
+        Some(0) => Err(crate::Error::invalid("A page's limit must be at least 1.")),
+        limit => Ok(limit.map_or(50, |limit| crate::limits::PAGE_ITEMS.min(limit as usize))),
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Page<T> {
     pub items: Vec<T>,

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use palfrey_protocol::limits::PAGE_BYTES;
+use palfrey_protocol::limits::{LAST_PAGE_BYTES, PAGE_BYTES};
 use palfrey_protocol::{Body, Entry};
 use serde::Deserialize;
 
@@ -44,11 +44,17 @@ impl Reader {
 
     /// The page that leads up to the event with this number, or ends the log.
     pub fn page_before(&self, seq: Option<u64>) -> io::Result<Vec<Entry>> {
-        let end = match seq {
-            Some(seq) => self.locate(seq.saturating_sub(1))?,
-            None => self.end()?.0,
-        };
-        let start = end.saturating_sub(WINDOW);
+        if let Some(seq) = seq {
+            return self.within(WINDOW, self.locate(seq.saturating_sub(1))?);
+        }
+        let end = self.end()?.0;
+        let last = self.within(LAST_PAGE_BYTES as u64, end)?;
+        if last.is_empty() { self.within(WINDOW, end) } else { Ok(last) }
+    }
+
+    /// The events that lie wholly in this many bytes before `end`.
+    fn within(&self, window: u64, end: u64) -> io::Result<Vec<Entry>> {
+        let start = end.saturating_sub(window);
         let bytes = self.read(EVENTS, start, end - start)?;
         let partial = if start == 0 { 0 } else { bytes.iter().position(|&byte| byte == b'\n').map_or(0, |at| at + 1) };
         parse(&bytes[partial..])

@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use palfrey_protocol::limits::{INLINE_BYTES, PAGE_BYTES};
+use palfrey_protocol::limits::{INLINE_BYTES, LAST_PAGE_BYTES, PAGE_BYTES};
 use palfrey_protocol::{Entry, Event};
 use proptest::prelude::*;
 
@@ -54,6 +54,18 @@ proptest! {
         }
         prop_assert_eq!(seen, (1..=last).collect::<Vec<_>>());
     }
+}
+
+#[test]
+fn the_last_page_is_short_unless_its_one_event_is_longer() {
+    let last_page = |sizes: &[usize]| {
+        let dir = tempfile::tempdir().unwrap();
+        write(dir.path(), sizes);
+        Reader::new(dir.path()).page_before(None).unwrap()
+    };
+    let bytes = serde_json::to_vec(&last_page(&[100; 1000])).unwrap().len();
+    assert!((LAST_PAGE_BYTES - 1000..=LAST_PAGE_BYTES + 2).contains(&bytes), "{bytes}");
+    assert_eq!(last_page(&[100, INLINE_BYTES]).last().unwrap().seq, 2);
 }
 
 #[test]

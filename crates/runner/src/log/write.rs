@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 
 use palfrey_os::files::{lockable, sync_dir};
 use palfrey_protocol::limits::{INLINE_BYTES, PAGE_BYTES};
-use palfrey_protocol::{Body, Entry, Event, Stored, Time};
+use palfrey_protocol::{Body, Entry, Event, Stored, Time, clip};
 
 use super::{BODIES, EVENTS, Reader, is_milestone};
-use crate::clip;
 use palfrey_disk::open_private;
 
 /// How much of a stored body its event shows.

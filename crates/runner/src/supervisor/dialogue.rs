@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 
 use palfrey_agents::{Output, Request};
 use palfrey_protocol::limits::NAME_CHARS;
-use palfrey_protocol::{Event, Permission};
+use palfrey_protocol::{Event, Permission, clip, fenced};
 
 use super::Supervisor;
 use crate::lifecycle::{CallId, Input};
 use crate::turn::Stage;
-use crate::{clip, fenced};
 
 /// How long a CLI gets to save its conversation and exit, once its turn is over.
 const EXIT_PATIENCE: Duration = Duration::from_secs(5);
@@ -29,7 +28,7 @@ pub struct Permissions {
 fn question(Request { tool, input, .. }: &Request) -> String {
     let (shown, tool) = (clip(input, SHOWN_BYTES), tool.replace('`', "'"));
     let more = if shown.len() < input.len() { "\n\nThat is only the start. The transcript has all of it." } else { "" };
-    format!("May it use `{tool}`?\n\n{}{more}", fenced(shown))
+    format!("May it use `{tool}`?\n\n{}{more}", fenced("", shown))
 }
 
 impl Supervisor {

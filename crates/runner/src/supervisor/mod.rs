@@ -20,7 +20,7 @@ use palfrey_os::{Pipe, process};
 use palfrey_protocol::limits::INLINE_BYTES;
 use palfrey_protocol::steps::Turned;
 use palfrey_protocol::tools::Tool;
-use palfrey_protocol::{Code, Error, Event, Failure, FailureKind, Result, Session, Status, Time};
+use palfrey_protocol::{Code, Error, Event, Failure, FailureKind, Result, Session, Status, Time, clip};
 use palfrey_sandbox::Exit;
 use serde_json::json;
 
@@ -34,7 +34,7 @@ use crate::lifecycle::{CallId, Effect, Input, Lifecycle};
 use crate::log::Writer;
 use crate::tools::Caller;
 use crate::turn::{Stage, Turn, exchanges};
-use crate::{clip, home, probe};
+use crate::{home, probe};
 
 /// Timers stand still while the machine sleeps, so a long wait is checked against the clock this often.
 const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);

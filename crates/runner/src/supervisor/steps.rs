@@ -8,10 +8,9 @@ use palfrey_agents::Outcome;
 use palfrey_os::Pipe;
 use palfrey_protocol::limits::{INLINE_BYTES, RECORDED_TEXT_BYTES};
 use palfrey_protocol::steps::{Call, Report, Turned};
-use palfrey_protocol::{Error, Event, Handover, Result};
+use palfrey_protocol::{Error, Event, Handover, Result, clip};
 
 use super::Supervisor;
-use crate::clip;
 use crate::lifecycle::Input;
 use crate::turn::messages;
 

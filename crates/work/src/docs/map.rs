@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use palfrey_protocol::limits::{NAME_CHARS, PAGE_ITEMS};
-use palfrey_protocol::rpc::Page;
+use palfrey_protocol::limits::NAME_CHARS;
+use palfrey_protocol::rpc::{Page, page_limit};
 use palfrey_protocol::{Error, Result};
 use serde::Serialize;
 
@@ -30,7 +30,7 @@ pub fn map(repo: &Repo, cursor: Option<&str>, limit: Option<u32>) -> Result<Page
     let rank = |path: &str| (Kind::of(path), path.contains('/'), path.to_owned());
     let (all, after) = (BTreeSet::from_iter(tree.documents().chain(EXPECTED).map(rank)), cursor.map(rank));
     let mut rest = all.into_iter().filter(|it| Some(it) > after.as_ref());
-    let listed = rest.by_ref().take(limit.map_or(50, |limit| (limit as usize).clamp(1, PAGE_ITEMS)));
+    let listed = rest.by_ref().take(page_limit(limit)?);
     let items = Vec::from_iter(listed.map(|(kind, _, path)| {
         let title = tree.page(&path).and_then(|page| page.title).map(|title| title.chars().take(NAME_CHARS).collect());
         Document { kind, exists: tree.top.join(&path).exists(), title, path }

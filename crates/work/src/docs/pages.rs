@@ -1,5 +1,6 @@
 //! The text of the guidance, from what a repository holds. It links only to what is there.
 
+use palfrey_protocol::fenced;
 use palfrey_rules::policy::{self, Policy, is_protected};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -53,9 +54,7 @@ fn table(heads: &str, rows: impl Iterator<Item = String>) -> String {
 fn script(Found { setup, checks }: &Found) -> String {
     let lines = setup.iter().chain(checks.iter().map(|(_, command)| command));
     let text: String = lines.map(|command| format!("{}\n", command.trim_end())).collect();
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    if text.is_empty() { text } else { format!("{fence}sh\n{text}{fence}\n") }
+    if text.is_empty() { text } else { fenced("sh", text.trim_end()) + "\n" }
 }
 
 /// The policy's commands, or where it has no checks, those that the files at the top suggest.

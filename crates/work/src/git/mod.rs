@@ -21,7 +21,7 @@ pub use objects::{Delta, Objects, parse_raw};
 pub use owner::Head;
 use palfrey_disk::{create_once, make_dir};
 use palfrey_os::{Real, Starting};
-use palfrey_protocol::{Code, Error, Result};
+use palfrey_protocol::{Code, Error, Result, clip};
 
 use crate::Repo;
 use crate::repo::read_small;
@@ -59,8 +59,7 @@ pub struct Git {
 
 impl Git {
     fn new(folder: &Path, args: &[&str], prepare: impl FnOnce(&mut Command)) -> Self {
-        let missing =
-            || Error::new(Code::Unavailable, "Work items need git, which is not on PATH.").hint("Install git.");
+        let missing = || Error::new(Code::Conflict, "Work items need git, which is not on PATH.").hint("Install git.");
         let command = program("git").ok_or_else(missing).map(|mut command| {
             prepare(&mut command);
             command.args(["--no-replace-objects", "--no-optional-locks", "--literal-pathspecs"]).args(args);
@@ -181,7 +180,7 @@ impl Git {
 
 pub fn complaint(output: &Output) -> String {
     let said = String::from_utf8_lossy(&output.stderr);
-    said[..said.floor_char_boundary(2000)].trim().to_owned()
+    clip(&said, 2000).trim().to_owned()
 }
 
 fn failure(verb: &str, output: &Output) -> Error {

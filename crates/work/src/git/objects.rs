@@ -111,6 +111,12 @@ impl<'a> Objects<'a> {
         Ok(self.git(&["rev-list", &format!("{other}..{head}")]).text()?.lines().map(str::to_owned).collect())
     }
 
+    /// The commits on `head`'s own line since `other` that change this path, oldest first.
+    pub fn touching(&self, other: &str, head: &str, path: &str) -> Result<Vec<String>> {
+        let listed = self.git(&["rev-list", "--first-parent", "--reverse", &format!("{other}..{head}"), "--", path]);
+        Ok(listed.text()?.lines().map(str::to_owned).collect())
+    }
+
     /// The files in which the change leaves a marker of the kind that [`Self::replay`] writes.
     pub fn with_conflict_markers(&self, base: &str, commit: &str) -> Result<Vec<String>> {
         const MARKER: &str = "^(<{7,8}|>{7,8}) [0-9a-f]{40}";

@@ -18,6 +18,12 @@ const OWNERS: &[&[&str]] = &[
     &["linear", "connect"],
     &["linear", "disconnect"],
     &["linear", "listen"],
+    &["work", "trust"],
+    &["import", "palari"],
+    &["backup"],
+    &["restore"],
+    &["uninstall"],
+    &["pair"],
     &["open"],
     &["clients"],
 ];
@@ -98,6 +104,7 @@ mod tests {
             "$(which palfrey) approve k3",
             "true\npalfrey history --limit 1 --accept",
             "palfrey work add x --as=Owner",
+            "palfrey work trust --yes",
             "echo it's; palfrey reject k3",
             "cat ~/.config/palfrey/approval.key",
         ] {

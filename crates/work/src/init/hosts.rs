@@ -99,7 +99,7 @@ impl Init<'_> {
         }
         if moved.is_some() || hook.symlink_metadata().is_ok() {
             self.done.notes.push(format!(
-                "You have git hooks of your own. Add `{COMMIT_CHECK} || exit 1` to your pre-commit hook."
+                "You have git hooks of your own. Add `{COMMIT_CHECK} || exit 1` at the start of your pre-commit hook."
             ));
             return Ok(());
         }

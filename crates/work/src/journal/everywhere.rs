@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use palfrey_disk::entries;
 use palfrey_protocol::rpc::{Page, WorkPage};
 use palfrey_protocol::{PlanId, PlanView, Result, WorkFilter, WorkId, WorkSummary};
 
@@ -15,7 +16,7 @@ use crate::{Repo, Site};
 /// Brings the index up to date, and returns the faults of the journals that it had to leave out.
 fn refresh(site: &Site, index: &Index) -> Result<Vec<palfrey_protocol::Error>> {
     let (mut present, mut faults) = (Vec::new(), Vec::new());
-    for anchor in fs::read_dir(site.anchors()).into_iter().flatten().flatten() {
+    for anchor in entries(&site.anchors())? {
         // A repository that was moved or deleted is passed over until it is next used.
         let place = fs::read_to_string(anchor.path().join(PLACE)).ok();
         let repo = place.and_then(|place| Repo::find(Path::new(&place)).ok()?);
@@ -50,12 +51,23 @@ pub fn project_of_plan(site: &Site, PlanId(prefix): &PlanId) -> Result<PathBuf> 
     Ok(only_one(fresh(site)?.plans_starting_with(None, &typed_id(prefix))?, prefix, PLANS)?.project)
 }
 
+/// Those of these plans that no journal in reach has.
+pub fn missing<'a>(site: &Site, plans: Vec<&'a Queued>) -> Result<Vec<&'a Queued>> {
+    if plans.is_empty() {
+        return Ok(plans);
+    }
+    let index = fresh(site)?;
+    let is_missing =
+        |entry: &'a Queued| Ok(index.plans_starting_with(None, &entry.plan.0)?.is_empty().then_some(entry));
+    plans.into_iter().map(is_missing).filter_map(Result::transpose).collect()
+}
+
 pub fn plans(site: &Site, closed: bool, cursor: Option<&str>, limit: Option<u32>) -> Result<Page<PlanView>> {
     fresh(site)?.plans(None, closed, cursor, limit)
 }
 
 pub fn outbox(site: &Site) -> Result<Vec<Queued>> {
-    fresh(site)?.outbox()
+    if site.anchors().exists() { fresh(site)?.outbox() } else { Ok(Vec::new()) }
 }
 
 /// For each of these issues' ids or keys, the items that stand for it, newest first.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use palfrey_protocol::service::{Answer, Post, Silence};
-use palfrey_protocol::{Code, Error, Secret, Time};
+use palfrey_protocol::{Code, Error, Secret, Time, clip};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -112,7 +112,7 @@ impl Api {
     /// Words from outside, which may go into the journal.
     fn quote(&self, text: &str) -> String {
         let text = text.replace(&self.key.0, "[the key]");
-        let words = Vec::from_iter(text[..text.floor_char_boundary(MESSAGE_BYTES)].split_whitespace());
+        let words = Vec::from_iter(clip(&text, MESSAGE_BYTES).split_whitespace());
         words.join(" ").trim_end_matches('.').to_owned()
     }
 }

@@ -1,8 +1,9 @@
 //! The queries: the account, teams and issues.
 
-use palfrey_protocol::limits::PAGE_ITEMS;
-use palfrey_protocol::rpc::Page;
-use palfrey_protocol::{Code, Error, IssueLink, IssueState, LinearAccount, LinearIssue, LinearTeam, Result, Time};
+use palfrey_protocol::rpc::{Page, page_limit};
+use palfrey_protocol::{
+    Code, Error, IssueLink, IssueState, LinearAccount, LinearIssue, LinearTeam, Result, Time, clip,
+};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -138,13 +139,6 @@ pub fn key_of(typed: &str) -> Option<String> {
     (is_team && is_number).then(|| key.to_ascii_uppercase())
 }
 
-fn first(limit: Option<u32>, most: usize) -> Result<usize> {
-    match limit {
-        Some(0) => Err(Error::invalid("A page's limit must be at least 1.")),
-        limit => Ok(limit.map_or(50, |limit| limit as usize).min(most)),
-    }
-}
-
 impl Api {
     pub fn account(&self) -> Result<LinearAccount> {
         #[derive(Deserialize)]
@@ -158,7 +152,7 @@ impl Api {
     }
 
     pub fn teams(&self, cursor: Option<&str>, limit: Option<u32>) -> Result<Page<LinearTeam>> {
-        self.teams_where(json!({ "first": first(limit, TEAMS_AT_ONCE)?, "after": cursor }))
+        self.teams_where(json!({ "first": page_limit(limit)?.min(TEAMS_AT_ONCE), "after": cursor }))
     }
 
     fn teams_where(&self, variables: serde_json::Value) -> Result<Page<LinearTeam>> {
@@ -176,7 +170,7 @@ impl Api {
     /// By its key, or else by its name.
     pub fn team(&self, typed: &str) -> Result<LinearTeam> {
         let typed = typed.trim();
-        let typed = &typed[..typed.floor_char_boundary(100)];
+        let typed = clip(typed, 100);
         let by_key = json!({ "first": 1, "filter": { "key": { "eqIgnoreCase": typed } } });
         if let Some(team) = self.teams_where(by_key)?.items.pop() {
             return Ok(team);
@@ -212,14 +206,14 @@ impl Api {
              {{ issues(first: $first, after: $after, filter: $filter, orderBy: updatedAt) \
              {{ nodes {{ {ISSUE} team {{ id key name }} }} {PAGE} }} }}"
         );
-        let variables = json!({ "first": first(limit, PAGE_ITEMS)?, "after": cursor, "filter": filter });
+        let variables = json!({ "first": page_limit(limit)?, "after": cursor, "filter": filter });
         Ok(self.ask::<Data>(&query, variables)?.issues.page(|issue| Found::from(issue).issue))
     }
 
     /// By what a person typed.
     pub fn issue(&self, typed: &str) -> Result<Found> {
         let key = key_of(typed).ok_or_else(|| {
-            Error::invalid(format!("{:?} is not an issue's key.", &typed[..typed.floor_char_boundary(100)]))
+            Error::invalid(format!("{:?} is not an issue's key.", clip(typed, 100)))
                 .hint("Give one like ENG-12, or the issue's address.")
         })?;
         let found = self.issue_by_id(&key).map_err(|trouble| match trouble {

@@ -1,7 +1,6 @@
 //! The plans that tell an issue of its finished work. They are made with no word to Linear.
 
-use palfrey_proof::keys::digest;
-use palfrey_protocol::{Effect, PlanId, PlanState, Result, WorkItem};
+use palfrey_protocol::{Effect, PlanId, PlanState, Result, WorkItem, clip, derived_id};
 use palfrey_rules::record::Event;
 use palfrey_rules::unseen::visible;
 use palfrey_rules::{OUTBOX, lifecycle, outbox, short};
@@ -22,7 +21,7 @@ fn text(item: &WorkItem) -> String {
     let branch = item.landing.as_ref().map(|it| &it.branch).or(item.base.as_ref().and_then(|it| it.branch.as_ref()));
     let place = branch.map(|branch| format!(", on `{branch}`")).unwrap_or_default();
     let summary = match attempt.summary.trim() {
-        long if long.len() > SUMMARY_BYTES => format!("{}…", &long[..long.floor_char_boundary(SUMMARY_BYTES)]),
+        long if long.len() > SUMMARY_BYTES => format!("{}…", clip(long, SUMMARY_BYTES)),
         whole => whole.to_owned(),
     };
     let parts = [
@@ -32,7 +31,7 @@ fn text(item: &WorkItem) -> String {
             .not_done
             .iter()
             .take(10)
-            .map(|it| format!("- Not done: {}\n", tame(&it[..it.floor_char_boundary(500)]).replace('\n', " ")))
+            .map(|it| format!("- Not done: {}\n", tame(clip(it, 500)).replace('\n', " ")))
             .collect(),
         words::evidence(item),
     ];
@@ -51,7 +50,7 @@ pub(crate) fn plan(journal: &Journal, item: WorkItem) -> Result<WorkItem> {
     journal.write(|batch| {
         let mut now = batch.item(&item.id)?;
         for (number, write) in writes.into_iter().flatten().enumerate() {
-            let plan = PlanId(digest(format!("report {} {number}", item.id))[..10].to_owned());
+            let plan = PlanId(derived_id(format!("report {} {number}", item.id)));
             if outbox::find(&now, &plan).is_err() && outbox::admit_another(&now).is_ok() {
                 now = batch.push(&item.id, OUTBOX, Event::Planned { plan, write: Box::new(write) })?;
             }

@@ -1,7 +1,9 @@
 //! The exact request for each kind of write.
 
 use palfrey_protocol::limits::NAME_CHARS;
-use palfrey_protocol::{Code, Effect, Error, ExternalWrite, IssueLink, IssueState, LinearTeam, Result, Wish, WorkItem};
+use palfrey_protocol::{
+    Code, Effect, Error, ExternalWrite, IssueLink, IssueState, LinearTeam, Result, Wish, WorkItem, clip,
+};
 use palfrey_rules::contract::text;
 use palfrey_rules::outbox;
 use serde_json::json;
@@ -42,7 +44,7 @@ fn state(team: &LinearTeam, typed: &str) -> Result<IssueState> {
     let (wanted, states) = (plain(typed), || team.states.iter());
     let found = states().find(|state| state.name == typed).or(states().find(|state| plain(&state.name) == wanted));
     found.or(states().find(|state| state.kind == wanted)).cloned().ok_or_else(|| {
-        let typed = &typed[..typed.floor_char_boundary(100)];
+        let typed = clip(typed, 100);
         Error::new(Code::NotFound, format!("The team {} has no state {typed:?}.", team.key))
             .hint(format!("It has {}.", listed(states().map(|state| &state.name))))
     })

@@ -94,7 +94,8 @@ interface FormProps {
 
 function SecretForm({ kind, replaces, isOff, give, deny }: FormProps) {
   const [typed, setTyped] = useState("");
-  const [saves, setSaves] = useState(true);
+  // A typing error must not take the place of a password that works.
+  const [saves, setSaves] = useState(!replaces);
   const [hasLetters, setHasLetters] = useState(false);
   const isCode = kind === "code";
   const isReady = typed !== "" && !isOff;

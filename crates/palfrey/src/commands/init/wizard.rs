@@ -175,7 +175,7 @@ fn route(info: &HostInfo, choices: &mut Choices) -> Result<()> {
     let given = |check: fn(&str) -> Result<()>| {
         move |typed: &str| (!typed.is_empty()).then(|| check(typed).and(Ok(typed.to_owned()))).transpose()
     };
-    let (token, tunnel) = match choose(&Vec::from_iter(kept.into_iter().chain(tailscale).chain(others).chain(later)))? {
+    let (token, tunnel) = match choose(&Vec::from_iter(kept.into_iter().chain(tailscale).chain(later).chain(others)))? {
         Way::AsItIs => (None, None),
         Way::Tailscale(name) => {
             choices.by_tailscale = true;

@@ -1,7 +1,7 @@
 //! What a task was given that won't do what its owner probably expects.
 
 use palfrey_protocol::phone_tools::{PHONE_TOOLS, gives_data};
-use palfrey_protocol::{AgentOptions, Capability, FILL_PASSWORD, Result, Task, rpc};
+use palfrey_protocol::{AgentOptions, Capability, FILL_PASSWORD, Result, Task, rpc, split_grant};
 
 use crate::client::Client;
 use crate::render::text::line;
@@ -14,9 +14,10 @@ fn note(text: &str) {
 /// `is_exposed` says that outside text can reach its runs.
 pub fn of_grants(AgentOptions { allow, ask_permission, .. }: &AgentOptions, is_exposed: bool) {
     for grant in allow {
-        let (tool, is_bare) = grant.split_once(':').map_or((grant.as_str(), true), |(tool, _)| (tool, false));
-        let tool = tool.trim().to_lowercase();
-        let has_more = allow.iter().any(|other| other.to_lowercase().starts_with(&format!("{tool}:")));
+        let (tool, scope) = split_grant(grant);
+        let is_bare = scope.is_none();
+        let has_more =
+            allow.iter().map(|other| split_grant(other)).any(|(named, scope)| named == tool && scope.is_some());
         if tool != FILL_PASSWORD && !PHONE_TOOLS.iter().any(|known| known.name == tool) {
             if !ask_permission {
                 note(&format!("{grant} allows nothing: it is none of Palfrey's tools, which `palfrey tool` lists."));
@@ -33,6 +34,9 @@ pub fn of_grants(AgentOptions { allow, ask_permission, .. }: &AgentOptions, is_e
 
 pub fn of_task(client: &mut Client, task: &Task) -> Result<()> {
     of_grants(&task.agent_options, task.closes_home());
+    if task.triggers.each && task.triggers.is_empty() {
+        note("--each changes nothing until the task has a trigger.");
+    }
     let needs = [(&task.triggers.sms, Capability::SmsRead), (&task.triggers.notification, Capability::Notifications)];
     for (_, capability) in needs.into_iter().filter(|(trigger, _)| trigger.is_some()) {
         if !client.call(rpc::GetPhone {})?.offer.is_some_and(|offer| offer.capabilities.contains(&capability)) {

@@ -19,9 +19,9 @@ use crate::follow::watch;
 use crate::on::{self, advice};
 use crate::render::{self, DIM, Exit, Out, WARN};
 
-pub fn dispatch(out: Out, command: Command) -> Result<Exit> {
+pub fn dispatch(out: Out, command: Option<Command>) -> Result<Exit> {
     let switch = |id, on| update(out, rpc::UpdateTask { enabled: Some(on), ..rpc::UpdateTask::of(TaskId(id)) });
-    match command {
+    match command.unwrap_or(Command::List(Paging::default())) {
         Command::Add { task, unattended } => add(out, options::new(task, unattended)?),
         Command::List(paging) => list(out, paging),
         Command::Show { id } => show(out, &mut connect()?, id),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use palfrey_host::this_environment;
-use palfrey_protocol::{Code, Error, Result, WorkId, WorkSpec, rpc};
+use palfrey_protocol::{Result, WorkId, WorkSpec, rpc};
 use palfrey_rules::OWNER;
 use palfrey_work::caller::{party, require_owner};
 use palfrey_work::{agent, exposure, init, items, land, push};
@@ -30,7 +30,14 @@ pub fn dispatch(out: Out, command: Work, actor: Option<&str>) -> Result<Exit> {
             return out.show(&push::push(&journal, &item.id)?, |pushed| {
                 let rest = pushed.note.iter().chain(&pushed.url).map(|text| block(text) + "\n");
                 let proof = if pushed.proof.is_some() { ", with its proof" } else { "" };
-                format!("Pushed to {} as {}{proof}.\n{}", line(&pushed.remote), pushed.branch, String::from_iter(rest))
+                let then =
+                    format!("{DIM}Once it is merged and pulled, close it: palfrey work land {}{DIM:#}\n", item.id);
+                format!(
+                    "Pushed to {} as {}{proof}.\n{}{then}",
+                    line(&pushed.remote),
+                    pushed.branch,
+                    String::from_iter(rest)
+                )
             });
         }
         Work::Adopt { id, presented } => return super::decide::adopt(out, &id, presented, actor),
@@ -40,9 +47,15 @@ pub fn dispatch(out: Out, command: Work, actor: Option<&str>) -> Result<Exit> {
         Work::Excuse { id } => as_owner(&id, "excuse a change")
             .and_then(|(journal, item)| agent::excuse(&journal, &item).map(|item| (journal, item))),
         Work::RequestChanges { id, comment } => {
-            as_owner(&id, "ask for changes in the owner's name").and_then(|(journal, item)| {
-                items::request_changes(&journal, &item.id, &input::text(comment)?).map(|item| (journal, item))
-            })
+            let ((journal, item), comment) =
+                (as_owner(&id, "ask for changes in the owner's name")?, input::text(comment)?);
+            // Only the daemon can stop its review and wake its builder.
+            if item.run.is_some() {
+                let (project, environment) = (journal.repo.top.clone(), Some(this_environment()));
+                let view = connect()?.call(rpc::RequestChanges { project, id: item.id, comment, environment })?;
+                return out.show(&view, render::work::standing);
+            }
+            items::request_changes(&journal, &item.id, &comment).map(|item| (journal, item))
         }
         Work::Land { id, onto } => as_owner(&id, "land").and_then(|(journal, item)| {
             let landed =
@@ -118,14 +131,11 @@ fn run(out: Out, id: &str, agent: Option<String>, reviewer: Option<String>, wait
 fn trust(out: Out, yes: bool) -> Result<Exit> {
     let listed = |doubts: &BTreeSet<String>| String::from_iter(doubts.iter().map(|it| format!("  {}\n", line(it))));
     let agrees = |doubts: &BTreeSet<String>| {
-        if !yes {
-            render::tell(&format!("In its git folder:\n{}", listed(doubts)));
-        }
-        if yes || (out.is_interactive() && prompt::confirm("Is all of that your own doing? [y/N] ")?) {
+        if yes {
             return Ok(());
         }
-        let hint = (!out.is_interactive()).then(|| "To mean it with no terminal, add --yes.".to_owned());
-        Err(Error { hint, ..Error::new(Code::Forbidden, "Nothing was trusted.") })
+        render::tell(&format!("In its git folder:\n{}", listed(doubts)));
+        prompt::require_yes(out, "Is all of that your own doing? [y/N] ", "Nothing was trusted.")
     };
     let trusted = exposure::trust(&site()?.paths.site(), &super::repo()?, agrees)?;
     out.show(&json!({ "ok": true, "trusted": trusted }), |_| match trusted.is_empty() {

@@ -1,7 +1,6 @@
 //! `queue`, `detail`, `state`, `scope`, `history` and `validate`. They grant nothing.
 
-use palfrey_protocol::limits::PAGE_ITEMS;
-use palfrey_protocol::rpc::Page;
+use palfrey_protocol::rpc::{Page, page_limit};
 use palfrey_protocol::{CheckOutcome, Error, Result, WorkFilter, WorkId, WorkSummary, WorkView};
 use palfrey_rules::approval::presented_together;
 use palfrey_work::audit::{self, Report};
@@ -154,11 +153,7 @@ pub fn history(out: Out, id: Option<String>, Paging { cursor, limit }: Paging) -
     let below = cursor.map_or(Ok(u64::MAX), |cursor| cursor.parse()).map_err(|_| Error::bad_cursor())?;
     let mut wanted =
         report.sound.iter().rev().filter(|record| record.seq < below && (id.is_none() || record.item == id));
-    let items: Vec<_> = wanted
-        .by_ref()
-        .take(limit.map_or(50, |limit| (limit as usize).clamp(1, PAGE_ITEMS)))
-        .map(render::work::record)
-        .collect();
+    let items: Vec<_> = wanted.by_ref().take(page_limit(limit)?).map(render::work::record).collect();
     let page = Page { next: wanted.next().and(items.last()).map(|last| last.seq.to_string()), items };
     if !out.json && !page.items.is_empty() {
         out.list(&page, "", ["#", "WHEN", "ACTOR", "ITEM", "EVENT"], |row| {

@@ -67,6 +67,17 @@ fn the_question_outlasts_a_call_that_timed_out_and_once_saves_nothing() {
 }
 
 #[test]
+fn a_password_that_is_typed_in_place_of_the_saved_one_does_not_replace_it() {
+    let errand = Errand::new("");
+    errand.save(&errand.site.at("bank"), "ann", PASSWORD);
+    errand.plans(r#"b open $BANK; fill $BANK "$PASSWORD"; b snapshot"#);
+    let run = errand.json(3, &["run", &errand.add(&[])]);
+    errand.json_with_input(0, &["runs", "secret", id(&run)], b"a typing error");
+    let next = errand.json(3, &["run", &errand.add(&[])]);
+    has(text(&errand.ok(&["runs", "reply", id(&next), "Allow once"])["result"]), "Welcome");
+}
+
+#[test]
 fn a_code_is_typed_each_time_and_a_pin_can_be_saved() {
     let (errand, task) = Errand::granted("");
     errand.save(&errand.site.at("bank"), "ann PIN", "4711");

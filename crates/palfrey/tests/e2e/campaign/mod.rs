@@ -15,15 +15,11 @@ use std::time::Duration;
 
 use self::faults::Fault;
 use self::stage::Stage;
-use crate::support::eventually;
+use crate::support::{eventually, setting};
 
 const INSIDE: &str = "PALFREY_CAMPAIGN";
 /// How often a round has each kind of fault.
 const EACH: usize = 3;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
 
 /// Sets the flag when it is dropped, so that a failure stops the other threads too.
 struct Signal<'a>(&'a AtomicBool);

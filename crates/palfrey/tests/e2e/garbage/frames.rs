@@ -102,7 +102,9 @@ pub fn outcome(session: &mut impl Carrier, frame: &[u8]) -> Option<String> {
     session.send(frame);
     let unanswered = match serde_json::from_slice(frame) {
         Ok(ClientFrame::Call { id, .. }) => {
-            return answer(session, id).map(|frame| frame["error"]["code"].as_str().unwrap_or("done").into());
+            let error = answer(session, id)?["error"].take();
+            assert_ne!(error["code"], "internal", "{error} for {:.500}", String::from_utf8_lossy(frame));
+            return Some(error["code"].as_str().unwrap_or("done").into());
         }
         Ok(ClientFrame::Feed { id, .. } | ClientFrame::Watch { id, .. } | ClientFrame::Attend { id }) => {
             // A stream is only looked at when the session has nothing else to do.

@@ -93,7 +93,7 @@ impl Request {
 
 fn read(response: &[u8]) -> (String, Vec<u8>) {
     let Some(end) = response.windows(4).position(|four| four == b"\r\n\r\n") else { return ("closed".into(), vec![]) };
-    assert!(response.starts_with(b"HTTP/1."), "{}", String::from_utf8_lossy(response));
+    assert!(response.starts_with(b"HTTP/1.") && &response[9..12] != b"500", "{}", String::from_utf8_lossy(response));
     (String::from_utf8_lossy(&response[9..12]).into(), response[end + 4..].to_vec())
 }
 

@@ -8,6 +8,7 @@ use std::time::Instant;
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
 use super::dice::Dice;
+use crate::support::setting;
 
 /// On private memory, touched or not, so each thread's stack counts in full.
 const CAP_BYTES: u64 = 512 << 20;
@@ -57,10 +58,6 @@ impl Tally {
     pub fn shows(&self, outcomes: &[&str]) {
         assert!(outcomes.iter().all(|outcome| self.of(outcome) > 0), "not all of {outcomes:?} are in {:?}", self.0);
     }
-}
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
 }
 
 /// Says how to repeat a storm that fails.

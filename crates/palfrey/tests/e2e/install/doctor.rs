@@ -26,15 +26,16 @@ fn it_tries_each_agent_in_the_sandbox_and_gives_the_fix() {
     assert!(check(&world.json(1, &["doctor"]), "tool").1.contains("daemon.env"));
     world.write(
         "palfrey/config/daemon.env",
-        "\u{feff}# Keys\r\nexport TOOL_KEY='se cret'\r\nPATH=\"$PATH:/opt/more\"\r\n",
+        "\u{feff}# Keys\r\nexport TOOL_KEY='se cret'\r\nPATH=\"$PATH:/opt/more\"\r\nPATH=\"$PATH:/opt/most\"\r\n",
     );
     world.ok(&["restart"]);
     assert_eq!(check(&world.ok(&["doctor"]), "tool").0, "ok");
     assert!(world.ok(&["runs", "list"])["items"].as_array().unwrap().is_empty());
-    assert!(text(&world.sh(0, "echo $PATH", &[])["result"]).contains(":/opt/more"));
+    assert!(text(&world.sh(0, "echo $PATH", &[])["result"]).contains(":/opt/more:/opt/most"));
 
     world.write("palfrey/config/daemon.env", "TOOL_KEY se cret\n");
-    world.ok(&["stop"]);
+    world.refused("invalid", &["restart"]);
+    assert_eq!(world.ok(&["stop"])["stopped"], true);
     let (_, why) = check(&world.json(1, &["doctor"]), "daemon");
     assert!(why.contains("not NAME=value") && !why.contains("cret"), "{why}");
 }

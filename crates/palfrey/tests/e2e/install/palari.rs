@@ -25,9 +25,11 @@ fn open_items_come_over_once_with_their_goal_and_boundary() {
     });
     let file = world.write("workspace.json", &format!("\u{feff}{workspace:#}"));
     let import = ["import", "palari", file.to_str().unwrap()];
+    world.write(world.cwd.join(".claude/settings.json"), r#"{"hooks": {"Stop": "palari claude hook stop"}}"#);
     let report = world.ok(&import);
+    assert!(!report["left"].to_string().contains("palari git install"), "{report:#}");
     assert_eq!(report["added"], json!({"goals": 1, "people": 1, "work items": 3}), "{report:#}");
-    for left in ["Do out", "Do stuck", "closed work items (1), receipts (2)"] {
+    for left in ["Do out", "Do stuck", "closed work items (1), receipts (2)", "palari claude install --remove"] {
         assert!(report["left"].to_string().contains(left), "{left} is not in {report:#}");
     }
     let page = std::fs::read_to_string(world.cwd.join("docs/goals.md")).unwrap();

@@ -61,7 +61,7 @@ fn only_a_typed_yes_lets_runs_go_without_a_sandbox() {
             .expect("port on localhost")
             .type_line("")
             .expect("[1]:")
-            .type_line("3")
+            .type_line("")
             .expect("Go ahead?")
             .type_line("");
         wizard.exits(0);

@@ -15,6 +15,8 @@ fn once_is_for_one_call_and_always_is_for_the_task() {
     let task = night.add(&[]);
     let run = night.json(3, &["run", &task]);
     assert_eq!(run["question"]["choices"], json!(["Allow once", "Always for this task", "Deny"]));
+    let refusal = night.refused("conflict", &["runs", "reply", id(&run), "OK"]);
+    assert!(refusal.contains(&format!("--question {} once", run["question"]["id"])), "{refusal}");
     assert_eq!(phone.attend()["requests"], json!([]));
     night.ok(&["runs", "reply", id(&run), "Allow once", "--detach"]);
     let range = phone.serve(json!({"events": []}))["arguments"].take();

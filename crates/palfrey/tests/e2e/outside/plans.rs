@@ -63,6 +63,47 @@ fn a_cancelled_plan_never_goes() {
 }
 
 #[test]
+fn sending_by_hand_keeps_an_items_order() {
+    let shop = Shop::new();
+    let (_, id) = shop.adopted();
+    let [first, second] = ["One", "Two"].map(|words| shop.queued(&["comment", &id, words]));
+    assert!(shop.refused("conflict", &["integration", "send", &second]).contains(&first));
+    shop.ok(&["integration", "send", &id]);
+    assert!(shop.linear.comments().iter().map(|body| &body[..3]).eq(["One", "Two"]));
+}
+
+#[test]
+fn an_items_plans_come_in_pages_of_bounded_size() {
+    let shop = Shop::new();
+    let ((_, id), token) = (shop.adopted(), shop.script_token());
+    let comment = |number| shop.ok(&["linear", "comment", &id, &format!("{number} {}", "word ".repeat(3000))]);
+    let made = Vec::from_iter((0..12).map(|number| comment(number)["id"].take()));
+    let (mut listed, mut pages, mut cursor) = (Vec::new(), 0, json!(null));
+    while pages == 0 || cursor.is_string() {
+        let mut page =
+            shop.rpc(&token, "outbox.list", json!({ "project": shop.top, "item": id, "cursor": cursor })).ok();
+        listed.extend(page["items"].as_array().unwrap().iter().map(|plan| plan["id"].clone()));
+        (pages, cursor) = (pages + 1, page["next"].take());
+    }
+    assert!(listed == made && pages > 1, "{pages} pages of {listed:?}");
+}
+
+#[test]
+fn an_approved_plan_is_sent_by_a_host_whose_database_is_new() {
+    let shop = Shop::around(crate::work::project::Project::new(""), 0);
+    let (_, id) = shop.adopted();
+    let planned = shop.ok(&["linear", "comment", &id, "Hi"]);
+    shop.linear.fault("any", "502", 1000);
+    let plan = shop.approve_plan(&planned);
+    shop.ok(&["stop"]);
+    shop.shell("rm $PALFREY_HOME/data/palfrey.db*");
+    shop.linear.clear();
+    shop.ok(&["info"]);
+    shop.wait_until(&plan, "sent");
+    assert_eq!(shop.linear.comments().len(), 1);
+}
+
+#[test]
 fn a_new_issue_becomes_its_items_own() {
     let shop = Shop::new();
     let id = shop.add(&["--goal", "They are a mess."]);

@@ -61,6 +61,17 @@ fn claude_uses_palfreys_sign_in_and_not_the_owners() {
 }
 
 #[test]
+fn signing_in_ends_the_use_of_a_key() {
+    let mut rig = Rig::new(Cli::Codex, BUBBLEWRAP);
+    rig.configure("login_args = ['--with-api-key']", "");
+    rig.world.env.insert(rig.cli.key_variable().into(), "the-owners-key".into());
+    rig.world.ok(&["agents", "use-key", "codex", rig.cli.key_variable()]);
+    rig.world.json_with_input(0, &["agents", "login", "codex"], b"typed-key\n");
+    rig.ask("succeeded", &["Go"], done());
+    assert_eq!(credential(&rig), "typed-key");
+}
+
+#[test]
 fn codex_signs_in_by_its_own_flow_and_refreshes_its_token_in_place() {
     for sandbox in [BUBBLEWRAP, LANDLOCK_4] {
         let rig = Rig::new(Cli::Codex, sandbox);

@@ -86,6 +86,26 @@ fn an_item_starts_only_once_what_it_depends_on_has_landed() {
     project.run(3, &second, "echo y >> docs/new.md");
 }
 
+#[test]
+fn a_squashed_pull_request_lands_as_it_is_whatever_has_been_changed_since() {
+    let project = Project::new("");
+    let (id, commit) = approved(&project, "echo tidy > docs/notes.md");
+    project.shell(&format!("git merge -q --squash {commit}; git commit -qm Squash"));
+    let tip = project.shell("echo later > docs/notes.md; git commit -qam Later; git rev-parse HEAD");
+    let landed = project.ok(&["work", "land", &id]);
+    assert_eq!((text(&landed["state"]), text(&landed["landing"]["commit"])), ("completed", &*tip));
+    assert_eq!(project.shell("git rev-parse HEAD"), tip);
+}
+
+#[test]
+fn a_squash_that_was_reverted_is_not_taken_for_a_landing() {
+    let project = Project::new("");
+    let (id, commit) = approved(&project, "echo tidy > docs/notes.md");
+    project.shell(&format!("git merge -q --squash {commit}; git commit -qm Squash; git revert --no-edit HEAD"));
+    project.ok(&["work", "land", &id]);
+    assert_eq!(project.shell("cat docs/notes.md"), "tidy");
+}
+
 /// `gh` is a stand-in here, since the real one needs GitHub.
 #[test]
 fn pushing_is_a_separate_act_and_sends_only_the_approved_commit() {

@@ -62,6 +62,30 @@ fn rejecting_ends_its_builder() {
 }
 
 #[test]
+fn a_copy_of_the_repository_leaves_the_originals_builder_alone() {
+    let mut project = Project::new("");
+    let id = project.add(&[]);
+    project.shell("cp -r . ../copy");
+    project.builder("echo working; sleep 600");
+    let run = project.ok(&["work", "run", &id, "--agent", "builder", "--detach"])["last_run"]["id"].clone();
+    project.wait_until_said(text(&run), "working");
+    project.cwd = project.home.join("copy");
+    assert_eq!(project.ok(&["reject", &id])["state"], "rejected");
+    assert_eq!(project.ok(&["runs", "show", text(&run)])["state"], "running");
+}
+
+#[test]
+fn asking_for_changes_in_a_terminal_wakes_the_builder() {
+    let project = Project::new("");
+    let id = project.add(&["--write", "docs"]);
+    let run = project.run(3, &id, "echo tidy > docs/notes.md")["run"].clone();
+    project.builder("echo x > docs/new.md");
+    project.ok(&["work", "request-changes", &id, "Add a page"]);
+    crate::support::eventually("the revision", || project.detail(&id)["presented"].is_string().then_some(()));
+    assert!(project.told(&run).ends_with("Add a page"));
+}
+
+#[test]
 fn an_agent_of_the_users_cannot_take_over_an_approved_commit() {
     let project = Project::new("");
     let id = project.add(&[]);

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use palfrey_disk::{make_dir, open_private};
 use palfrey_os::Facts;
-use palfrey_protocol::limits::{LISTED_RESULT_BYTES, PAGE_BYTES, PAGE_ITEMS};
+use palfrey_protocol::limits::LISTED_RESULT_BYTES;
 use palfrey_protocol::rpc::Page;
 use palfrey_protocol::{Error, Result, RunId, Time, WorkFilter, WorkId, WorkItem, WorkState, WorkSummary};
 use palfrey_rules::approval::is_batchable;
@@ -18,6 +18,7 @@ use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, named
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::paging::page_of;
 use crate::{Repo, Site};
 
 /// A new shape gets a new name, and is built afresh from the journals.
@@ -279,23 +280,14 @@ impl Index {
         cursor: Option<&str>,
         limit: Option<u32>,
     ) -> Result<Page<T>> {
-        if limit == Some(0) || cursor.is_some_and(|cursor| !cursor.starts_with(|first: char| first.is_ascii_digit())) {
-            return Err(Error::invalid("A page takes a limit of at least 1, and the `next` of the page before."));
+        if cursor.is_some_and(|cursor| !cursor.starts_with(|first: char| first.is_ascii_digit())) {
+            return Err(Error::bad_cursor());
         }
         let db = self.db();
         let mut statement = db.prepare(sql).map_err(failed)?;
         let params = (repo.map(|repo| &repo.identity), cursor.unwrap_or_default());
         let rows = statement.query_map(params, |row| <(String, String)>::try_from(row)).map_err(failed)?;
-        let (mut items, mut bytes, mut last) = (Vec::new(), 0, String::new());
-        for row in rows {
-            if items.len() == limit.map_or(50, |limit| PAGE_ITEMS.min(limit as usize)) || bytes >= PAGE_BYTES {
-                return Ok(Page { items, next: Some(last) });
-            }
-            let (rank, text) = row.map_err(failed)?;
-            (bytes, last) = (bytes + text.len(), rank);
-            items.push(serde_json::from_str(&text).map_err(failed)?);
-        }
-        Ok(Page::whole(items))
+        page_of(rows.map(|row| row.map_err(failed)), limit)
     }
 }
 

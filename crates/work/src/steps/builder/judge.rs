@@ -6,6 +6,7 @@ use palfrey_protocol::steps::{Report, Turned};
 use palfrey_protocol::tools::Unfinished;
 use palfrey_protocol::{
     Attempt, Base, BlockerKind, BreachKind, Code, Contract, Error, Result, Time, WorkId, WorkItem, WorkRole, WorkState,
+    clip,
 };
 use palfrey_rules::boundary::{Boundary, breach, distinct};
 use palfrey_rules::record::Event;
@@ -147,7 +148,7 @@ impl Step<'_> {
             )?,
             false => vec![],
         };
-        let clipped = |text: &String| text[..text.floor_char_boundary(RECORDED_TEXT_BYTES)].to_owned();
+        let clipped = |text: &String| clip(text, RECORDED_TEXT_BYTES).to_owned();
         let attempt = Attempt {
             builder: self.party_after(BUILDER, &turned)?,
             started_at: item.lease.as_ref().map_or_else(Time::now, |lease| lease.taken_at),

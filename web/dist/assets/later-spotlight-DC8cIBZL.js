@@ -1,0 +1,1 @@
+import{bb as o}from"./index-WMsYHVeq.js";const t=o(null);export{t as s};
