@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::limits::LISTED_RESULT_BYTES;
 use crate::{Access, RunId, RunWork, SandboxKind, SecretQuestion, TaskId, Time, Trigger};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -52,6 +53,18 @@ pub struct Run {
     pub created_at: Time,
     /// When it entered its present state.
     pub updated_at: Time,
+}
+
+impl Run {
+    /// As lists carry it.
+    #[must_use]
+    pub fn listed(mut self) -> Self {
+        if let Some(result) = self.result.as_mut().filter(|result| result.len() > LISTED_RESULT_BYTES) {
+            result.truncate(result.floor_char_boundary(LISTED_RESULT_BYTES));
+            self.result_clipped = true;
+        }
+        self
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -54,7 +54,7 @@ impl Store {
                 let id = RunId(id);
                 self.run_if_any(&id)?.map_or(Change::RunDeleted { id }, |record| Change::Run {
                     last_seq: record.last_seq,
-                    run: Box::new(record.listed()),
+                    run: Box::new(record.run.listed()),
                 })
             }
             "task" => {

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use palfrey_protocol::limits::LISTED_RESULT_BYTES;
 use palfrey_protocol::rpc::{Page, RunFilter};
 use palfrey_protocol::{Code, Error, Result, Run, RunId, Session, Status, TaskId, Time, WorkId, WorkRole, clip};
 use rusqlite::{Row, ToSql, named_params};
@@ -45,18 +44,6 @@ pub struct Mail {
     pub is_triggered: bool,
     pub has_started: bool,
     pub held: Option<String>,
-}
-
-impl Record {
-    /// The run as lists carry it.
-    pub(crate) fn listed(self) -> Run {
-        let mut run = self.run;
-        if let Some(result) = run.result.as_mut().filter(|result| result.len() > LISTED_RESULT_BYTES) {
-            result.truncate(result.floor_char_boundary(LISTED_RESULT_BYTES));
-            run.result_clipped = true;
-        }
-        run
-    }
 }
 
 pub struct RunQuery<'a> {
@@ -172,7 +159,11 @@ impl Store {
 
     /// The run that a client means by this id or prefix.
     pub fn find_run(&self, prefix: &RunId) -> Result<Record> {
-        self.run(&RunId(self.resolve(RUN, "runs", &prefix.0)?))
+        self.run(&self.find_run_id(prefix)?)
+    }
+
+    pub fn find_run_id(&self, prefix: &RunId) -> Result<RunId> {
+        self.resolve(RUN, "runs", &prefix.0).map(RunId)
     }
 
     pub fn run(&self, id: &RunId) -> Result<Record> {
@@ -218,7 +209,9 @@ impl Store {
             None => "",
         };
         sql += &format!(" ORDER BY {order} DESC");
-        self.page(&sql, &*params, paging.limit, |row| self.read_run(row).map(Record::listed).map_err(failed))
+        self.page(&sql, &*params, paging.limit, |row| {
+            self.read_run(row).map(|record| record.run.listed()).map_err(failed)
+        })
     }
 
     /// The item's run in this role that is going, or else the one that was last. A copy of a repository has items of the
@@ -279,7 +272,7 @@ impl Store {
             "SELECT {COLUMNS} FROM runs INDEXED BY runs_unfinished
              WHERE (phase != 'ended' OR held IS NOT NULL) AND task_id = ? LIMIT ?"
         );
-        self.all(&sql, (&task.0, most), |row| self.read_run(row).map(Record::listed))
+        self.all(&sql, (&task.0, most), |row| self.read_run(row).map(|record| record.run.listed()))
     }
 
     /// Some of the runs that ended before this time, oldest first, past the first `skip`.

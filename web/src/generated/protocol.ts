@@ -656,9 +656,9 @@ export type GetPlan = { project: string, id: PlanId, };
 export type GetProof = { project: string, id: WorkId, };
 
 /**
- * One run, with its whole result.
+ * One run, with its whole result or, if `brief`, as lists have it.
  */
-export type GetRun = { run_id: RunId, };
+export type GetRun = { run_id: RunId, brief?: boolean, };
 
 /**
  * The host's settings, as `settings.toml` has them now.

@@ -9,7 +9,7 @@ import type { ItemName } from "./routes";
 
 /** `id` may be a prefix, as it may on the command line. */
 export function useRun(id: string): Query<Run> {
-  const query = useQuery(() => call("taskrun.get", { run_id: id }), [id]);
+  const query = useQuery(() => call("taskrun.get", { run_id: id, brief: true }), [id]);
   const [changed, setChanged] = useState<{ seq: number; run: Run } | null>(null);
   const full = query.value?.id ?? id;
   useChanges((change) => {

@@ -47,7 +47,7 @@ async function decide(
   if (!pairing) throw new Refusal("unauthorized", "This browser is no longer paired with that host.");
   return errand(pairing, async (connection) => {
     // An old notification's Abort must not stop a run that was confirmed elsewhere.
-    const { state, trigger } = await connection.call("taskrun.get", { run_id: run });
+    const { state, trigger } = await connection.call("taskrun.get", { run_id: run, brief: true });
     if (state !== "needs-confirmation") throw new Refusal("settled", "It no longer waits for confirmation.");
     // A yes covers the event's text, which a stranger may have written and no notification shows.
     if (action === "confirm" && trigger && trigger.source !== "schedule") return "unread";

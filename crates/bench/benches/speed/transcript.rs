@@ -10,7 +10,7 @@ pub fn rows() -> Vec<Row> {
     let mut rig = Rig::start("bubblewrap");
     let runs = [FLOOD_BYTES, 10_000].map(|bytes| rig.finish(&bytes.to_string()));
     let mut open = |run: &String| {
-        let (for_run, _) = rig.time("taskrun.get", json!({ "run_id": run }));
+        let (for_run, _) = rig.time("taskrun.get", json!({ "run_id": run, "brief": true }));
         let (for_page, page) = rig.time("taskrun.events", json!({ "run_id": run }));
         assert_eq!(page["items"].as_array().unwrap().last().unwrap()["state"], "succeeded");
         for_run + for_page

@@ -22,7 +22,7 @@ pub fn chunk(bytes: &[u8], offset: u64, end: u64, size: u64) -> Chunk {
 }
 
 fn log_dir(cx: &Context, run: &RunId) -> Result<std::path::PathBuf> {
-    Ok(cx.host.paths.run_log(&cx.host.lock().store.find_run(run)?.run.id))
+    Ok(cx.host.paths.run_log(&cx.host.lock().store.find_run_id(run)?))
 }
 
 pub fn list(cx: &Context, params: rpc::ListRuns) -> Result<Page<Run>> {
@@ -33,7 +33,8 @@ pub fn list(cx: &Context, params: rpc::ListRuns) -> Result<Page<Run>> {
 }
 
 pub fn get(cx: &Context, params: rpc::GetRun) -> Result<RunView> {
-    view(&cx.host.lock().store, &params.run_id)
+    let view = view(&cx.host.lock().store, &params.run_id)?;
+    Ok(if params.brief == Some(true) { RunView { run: view.run.listed(), ..view } } else { view })
 }
 
 pub fn events(cx: &Context, params: rpc::ListEvents) -> Result<EventPage> {

@@ -38,7 +38,8 @@ pub fn dispatch(out: Out, command: Option<Runs>) -> Result<Exit> {
             resume(out, client, id, wait, |run_id| rpc::GrantAccess { run_id, question_id: question, environment })
         }
         Runs::Secret { id, once, wait } => {
-            let Status::NeedsInput { question } = client.call(rpc::GetRun { run_id: RunId(id.clone()) })?.run.status
+            let Status::NeedsInput { question } =
+                client.call(rpc::GetRun { run_id: RunId(id.clone()), brief: None })?.run.status
             else {
                 return Err(Error::new(Code::Conflict, "That run waits for no secret."));
             };
@@ -62,7 +63,7 @@ pub fn dispatch(out: Out, command: Option<Runs>) -> Result<Exit> {
 /// The question about the phone or a password that this reply is for, if one is open. A plain "ok" may have been typed
 /// for something else, and so counts only once the question has been shown.
 fn consent_meant(out: Out, client: &mut Client, id: &str, reply: &str) -> Result<Option<u64>> {
-    let question = match client.call(rpc::GetRun { run_id: RunId(id.to_owned()) })?.run.status {
+    let question = match client.call(rpc::GetRun { run_id: RunId(id.to_owned()), brief: None })?.run.status {
         Status::NeedsInput { question } if question.phone_call.is_some() || question.secret.is_some() => question,
         _ => return Ok(None),
     };
@@ -93,7 +94,7 @@ fn list(out: Out, client: &mut Client, params: rpc::ListRuns) -> Result<Exit> {
 }
 
 fn show(out: Out, client: &mut Client, run_id: RunId) -> Result<Exit> {
-    let view = client.call(rpc::GetRun { run_id })?;
+    let view = client.call(rpc::GetRun { run_id, brief: None })?;
     if out.json {
         return print_json(&view).and(Ok(Exit::Done));
     }
@@ -111,7 +112,7 @@ fn show(out: Out, client: &mut Client, run_id: RunId) -> Result<Exit> {
 
 fn log(out: Out, client: &mut Client, run_id: RunId, follow: bool, mut after: u64) -> Result<Exit> {
     let mut transcript = Transcript::new(View::Record);
-    let view = client.call(rpc::GetRun { run_id })?;
+    let view = client.call(rpc::GetRun { run_id, brief: None })?;
     if follow {
         let mut follower = Follower::new(client, view, after, Some(transcript))?;
         follower.settle()?;
@@ -139,7 +140,7 @@ fn resume<M>(out: Out, client: &mut Client, id: String, wait: Wait, call: impl F
 where
     M: rpc::Method<Output = RunView>,
 {
-    let before = client.call(rpc::GetRun { run_id: RunId(id) })?;
+    let before = client.call(rpc::GetRun { run_id: RunId(id), brief: None })?;
     let view = client.call(call(before.run.id))?;
     watch(out, client, view, before.last_seq, wait.detach)
 }

@@ -52,7 +52,7 @@ fn follow(out: Out, client: &mut Client, view: RunView, after: u64) -> Result<Ru
     if out.is_interactive() && last.unread {
         client.call(rpc::MarkRead { run_id: Some(last.id.clone()) })?;
     }
-    client.call(rpc::GetRun { run_id: if last.status == Status::Succeeded { first } else { last.id } })
+    client.call(rpc::GetRun { run_id: if last.status == Status::Succeeded { first } else { last.id }, brief: None })
 }
 
 fn item_of(client: &mut Client, run: &Run) -> Result<Option<WorkView>> {

@@ -237,7 +237,7 @@ impl<'a> Follower<'a> {
                 return Ok(self.view.run);
             };
             self.shown = shown.get(&next.id).map_or(0, |(shown, _)| *shown);
-            self.view = self.client.call(rpc::GetRun { run_id: next.id })?;
+            self.view = self.client.call(rpc::GetRun { run_id: next.id, brief: None })?;
             self.subscribe()?;
         }
     }

@@ -58,6 +58,8 @@ fn pages_are_bounded_in_bytes() {
     assert!(page["items"].as_array().unwrap().len() == 2 && page["next"].is_string());
 
     let run = world.sh(0, "yes | head -c 3000000", &[]);
+    let brief = world.rpc(&token, "taskrun.get", json!({ "run_id": run["id"], "brief": true })).ok();
+    assert_eq!((text(&brief["result"]).len(), &brief["result_clipped"]), (2048, &json!(true)));
     let last = world.rpc(&token, "taskrun.events", json!({ "run_id": run["id"] }));
     assert!(
         last.body.len() < 300_000 && last.ok()["items"].as_array().unwrap().last().unwrap()["state"] == "succeeded"

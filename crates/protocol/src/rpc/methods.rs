@@ -227,8 +227,8 @@ methods! {
         pub cursor: Option<String>,
         pub limit: Option<u32>,
     } -> Page<Run>;
-    /// One run, with its whole result.
-    "taskrun.get", Script, GetRun { pub run_id: RunId } -> RunView;
+    /// One run, with its whole result or, if `brief`, as lists have it.
+    "taskrun.get", Script, GetRun { pub run_id: RunId, pub brief: Option<bool> } -> RunView;
     /// Answers a question that has `secret`. It is kept only if `save` is set, and a code never is.
     "taskrun.secret", Owner, GiveSecret { pub run_id: RunId, pub question_id: u64, pub secret: Secret, pub save: bool } -> RunView;
     /// The latest picture of the run's browser. With `refresh` it takes another, and a `page` event follows if that differs.

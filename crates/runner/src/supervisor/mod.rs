@@ -121,6 +121,7 @@ struct Supervisor {
 
 impl Supervisor {
     fn run(&mut self, received: &Receiver<Signal>) -> io::Result<()> {
+        let mut shed_at = None;
         while !self.finished {
             let until =
                 |deadline: Time| Duration::try_from(deadline.0.duration_since(Time::now().0)).unwrap_or_default();
@@ -145,7 +146,9 @@ impl Supervisor {
             self.time_phone_calls()?;
             self.time_password_calls()?;
             self.flush()?;
-            if acted {
+            // An agent that only prints has no effects, so each doubling of its log counts as one.
+            let doublings = (self.log.size() >> 16).checked_ilog2();
+            if std::mem::replace(&mut shed_at, doublings) != doublings || acted {
                 process::shed_memory();
             }
         }

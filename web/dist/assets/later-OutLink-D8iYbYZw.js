@@ -1,0 +1,1 @@
+import{i as r}from"./index-BCC5wbO0.js";function i({url:e,children:t}){return/^https?:\/\//i.test(e)?r("span",{children:r("a",{href:e,title:e,target:"_blank",rel:"noopener noreferrer",children:t})}):null}export{i as O};

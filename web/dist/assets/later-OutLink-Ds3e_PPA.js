@@ -1,1 +1,0 @@
-import{i as r}from"./index-WMsYHVeq.js";function i({url:e,children:t}){return/^https?:\/\//i.test(e)?r("span",{children:r("a",{href:e,title:e,target:"_blank",rel:"noopener noreferrer",children:t})}):null}export{i as O};

@@ -1,1 +1,0 @@
-import{bb as o}from"./index-WMsYHVeq.js";const t=o(null);export{t as s};
