@@ -47,6 +47,17 @@ fn an_agent_is_installed_updated_and_removed_and_a_failed_update_leaves_it_worki
 }
 
 #[test]
+fn an_agent_that_npm_cannot_tell_about_is_not_called_up_to_date() {
+    let mut world = World::new();
+    let registry = Registry::start(&mut world);
+    registry.publish(&world, "1.0.0", "echo tool 1.0.0");
+    world.ok(&["agents", "install", "tool"]);
+    std::fs::remove_file(world.root.join("registry/tool")).unwrap();
+    let complaint = world.refused("unreachable", &["update", "--check"]);
+    assert!(complaint.contains("Could not ask for a newer Tool") && complaint.contains("npm view"), "{complaint}");
+}
+
+#[test]
 fn the_owners_own_copy_is_found_under_nvm_and_is_never_updated_or_removed() {
     let mut world = World::new();
     Registry::start(&mut world);
