@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::limits::SECRET_CHARS;
+use crate::limits::{NAME_CHARS, SECRET_CHARS};
 use crate::{Error, Result, Time};
 
 /// The name under which Palfrey installs and updates the browser, as it does an agent.
@@ -44,6 +44,13 @@ pub struct Login {
 }
 
 impl Login {
+    pub fn check_username(name: &str) -> Result<()> {
+        if name.trim().is_empty() || name.chars().count() > NAME_CHARS / 2 || name.contains(char::is_control) {
+            return Err(Error::invalid("A username is one line of 1 to 100 characters."));
+        }
+        Ok(())
+    }
+
     /// Capitals in a username make no difference.
     pub fn is(&self, other: &Self) -> bool {
         self.origin == other.origin && self.username.to_lowercase() == other.username.to_lowercase()

@@ -6,11 +6,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::limits::NAME_CHARS;
 use crate::phone_tools::PHONE_TOOLS;
 use crate::{
-    Access, BROWSER_COMMAND, BrowserCall, Error, FILL_PASSWORD, FillPassword, Opinion, PhoneRequest, Result, Verdict,
-    WorkRole,
+    Access, BROWSER_COMMAND, BrowserCall, Error, FILL_PASSWORD, FillPassword, Login, Opinion, PhoneRequest, Result,
+    Verdict, WorkRole,
 };
 
 /// The variable that holds the path of a run's tool socket.
@@ -158,13 +157,7 @@ impl Tool {
             Self::Notify(notify) if notify.title.len() + notify.body.len() > 4096 => {
                 "A notification can be at most 4 KiB."
             }
-            Self::FillPassword(FillPassword { username, .. })
-                if blank(username)
-                    || username.chars().count() > NAME_CHARS / 2
-                    || username.contains(char::is_control) =>
-            {
-                "A username is one line of 1 to 100 characters."
-            }
+            Self::FillPassword(fill) => return Login::check_username(&fill.username),
             Self::Opinion(opinion) if opinion.verdict != Verdict::AcceptReady && blank(&opinion.summary) => {
                 "The summary must say why."
             }

@@ -6,7 +6,6 @@ pub mod vault;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use palfrey_protocol::limits::NAME_CHARS;
 use palfrey_protocol::rpc::{self, Done, Page, page_limit};
 use palfrey_protocol::{Code, Error, Login, Result};
 
@@ -18,9 +17,7 @@ use crate::linear::connection::VAULT_ORIGIN;
 /// In its one spelling.
 pub fn login(typed_origin: &str, username: &str) -> Result<Login> {
     let (origin, username) = (origin(typed_origin)?, username.trim().to_owned());
-    if username.is_empty() || username.chars().count() > NAME_CHARS / 2 || username.contains(char::is_control) {
-        return Err(Error::invalid("A username is one line of 1 to 100 characters."));
-    }
+    Login::check_username(&username)?;
     Ok(Login { origin, username })
 }
 

@@ -35,6 +35,10 @@ fn a_login_is_added_listed_and_deleted_however_its_origin_is_typed() {
     ] {
         world.json_with_input(2, &["passwords", "add", origin, "ann"], input);
     }
+    for username in [" ", "two\nlines", &"a".repeat(101)] {
+        let refusal = world.json_with_input(2, &["passwords", "add", "b.example", username], b"x\n");
+        has(text(&refusal["error"]["message"]), "A username is one line");
+    }
     assert_eq!(world.logins(), ["https://shop.example bo"]);
     assert_eq!(world.rpc(&world.script_token(), "passwords.list", json!({})).code(), "forbidden");
 }
